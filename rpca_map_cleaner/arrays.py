@@ -1,0 +1,12 @@
+"""Names for the kinds of array that the package passes around."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Mask: TypeAlias = NDArray[np.bool_]
+Cells: TypeAlias = NDArray[np.int8]
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Integers: TypeAlias = NDArray[np.integer[Any]]
+Pixels: TypeAlias = NDArray[Any]  # an image of any depth, as OpenCV takes and gives them

@@ -1,0 +1,1 @@
+"""Maps and scans in, cleaned maps out. No files and no ROS."""

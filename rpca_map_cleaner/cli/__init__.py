@@ -1,0 +1,1 @@
+"""The `rpca-map` command: arguments in, one library call, a report out."""

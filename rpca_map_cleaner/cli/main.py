@@ -1,0 +1,43 @@
+"""Clean 2D lidar maps with Robust PCA, and export them to Gazebo."""
+
+import sys
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from importlib import import_module
+
+from .. import __version__
+from ..errors import MapCleanerError
+
+# Each is a module here with `add_arguments(parser)` and `run(arguments)`.
+COMMANDS = {
+    "clean": "clean a saved map, a rosbag or rendered scans",
+    "export": "make a Gazebo world from anything that clean takes",
+    "decompose": "split any image, image stack or matrix by Robust PCA or PCA",
+    "recognize": "find the nearest label in a gallery of images",
+    "embed": "plot frames or scans in two dimensions",
+}
+INTERRUPTED = 130  # the shell's code for Ctrl-C
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit code."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = ArgumentParser(prog="rpca-map", description=__doc__)
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=summary)
+        if words[:1] == [name]:  # a command pays only for its own imports
+            command = import_module(f".{name}", __package__)
+            subparser.description = command.__doc__
+            command.add_arguments(subparser)
+            subparser.set_defaults(run=command.run)
+    arguments = parser.parse_args(words)
+    try:
+        arguments.run(arguments)
+    except MapCleanerError as error:
+        print(f"rpca-map: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return 0
