@@ -1,0 +1,1 @@
+"""Robust PCA and PCA. Knows arrays, and nothing of maps."""
