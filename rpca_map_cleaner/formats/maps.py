@@ -1,0 +1,94 @@
+"""Load and save maps in the format of nav2's map_server: a YAML file and a picture."""
+
+import os
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from ..arrays import Cells, Pixels
+from ..errors import OutputError
+from ..grid import UNKNOWN, Grid
+from . import map_yaml
+from .atomic import write_files
+from .map_yaml import MapYaml, read_map_yaml
+from .pictures import WHITE, encode_picture, read_picture, to_grey
+from .reading import reading
+from .shades import guessed_reading, stated_reading, to_shades
+
+DEFAULT_RESOLUTION = 0.05  # metres a cell, as slam_toolbox and gmapping use
+LOSSLESS_SUFFIXES = (".pgm", ".png", ".bmp")
+
+
+def load_map(path: str | os.PathLike[str], *, resolution: float = DEFAULT_RESOLUTION) -> Grid:
+    """Read a map's YAML with its image, or a bare image at `resolution` metres a cell."""
+    path = Path(path)
+    if path.suffix.lower() in map_yaml.SUFFIXES:
+        return load_described(read_map_yaml(path))
+    pixels = read_picture(path)
+    with reading(path):
+        return bare_map(pixels, resolution)
+
+
+def load_described(keys: MapYaml) -> Grid:
+    """Read the image that a map's YAML describes."""
+    pixels = read_picture(keys.image)
+    grey = to_grey(pixels)
+    return Grid(_to_cells(pixels, grey, stated_reading(grey, keys)), keys.resolution, keys.origin)
+
+
+def bare_map(pixels: Pixels, resolution: float) -> Grid:
+    """Read a picture that has no YAML. Its lower left corner is the origin."""
+    grey = to_grey(pixels)
+    return Grid(_to_cells(pixels, grey, guessed_reading(grey)), resolution)
+
+
+def save_map(grid: Grid, path: str | os.PathLike[str], *, overwrite: bool = True) -> None:
+    """Write `grid` as the two files of `map_paths`. Loading them gives exactly `grid` again.
+
+    If the save is killed, the YAML describes either the earlier map or this one.
+    """
+    image_path, yaml_path = map_paths(Path(path))
+    keys, image = _encode(grid, image_path)
+    files = [(image_path, image), (yaml_path, keys.encode())]
+    # Two files cannot be replaced at once, so the YAML points at a spare image in between.
+    spare = image_path.with_name(f".{os.urandom(6).hex()}{image_path.suffix}")
+    if os.path.lexists(yaml_path):
+        files[:0] = [(spare, image), (yaml_path, replace(keys, image=spare).encode())]
+    write_files(files, overwrite=overwrite)
+    with suppress(OSError):
+        spare.unlink()
+
+
+def map_files(grid: Grid, path: Path) -> dict[Path, bytes]:
+    """Return the files of `save_map`, to be written together with others."""
+    image_path, yaml_path = map_paths(path)
+    keys, image = _encode(grid, image_path)
+    return {image_path: image, yaml_path: keys.encode()}
+
+
+def map_paths(path: Path) -> tuple[Path, Path]:
+    """Return the image's and the YAML's path, given either. The image is a PGM unless named."""
+    if path.suffix.lower() in map_yaml.SUFFIXES:
+        return path.with_suffix(".pgm"), path
+    if path.suffix.lower() in LOSSLESS_SUFFIXES:
+        return path, path.with_suffix(".yaml")
+    raise OutputError(f"{path}: a map's name must end in .yaml, .pgm, .png or .bmp")
+
+
+def _to_cells(pixels: Pixels, grey: Pixels, table: Cells) -> Pixels:
+    cells: Pixels = cv2.LUT(grey, table)
+    if pixels.shape[2:] == (4,):
+        cells[pixels[..., 3] < WHITE] = UNKNOWN
+    return cv2.flip(cells, 0, cells)
+
+
+def _encode(grid: Grid, image_path: Path) -> tuple[MapYaml, bytes]:
+    if grid == grid.trinary():
+        mode, shades = "trinary", to_shades(grid.cells)
+    else:  # the only mode that keeps every probability
+        mode, shades = "raw", grid.cells[::-1].view(np.uint8)
+    keys = MapYaml(image_path, grid.resolution, grid.origin, mode)
+    return keys, encode_picture(shades, image_path)

@@ -1,0 +1,90 @@
+"""What a map picture's shades mean. Each reading is a table from shade to cell value."""
+
+import logging
+
+import cv2
+import numpy as np
+
+from ..arrays import Cells, Pixels
+from ..grid import FREE, OCCUPIED, UNKNOWN
+from .map_yaml import OCCUPIED_THRESH, MapYaml
+from .pictures import JPEG_SUFFIXES, WHITE
+
+WALL_SHADE, UNKNOWN_SHADE, FLOOR_SHADE = 0, 205, 254  # as nav2's saver writes them
+LIGHTEST_PAINT = 240  # anything lighter is off-white floor
+SAVED_GREY_DRIFT = 3  # shades by which an editor, JPEG or another bit depth moves grey 205
+MIN_PAINT_SHARE = 0.005  # of the picture; soft edges spread over many shades and stay below it
+
+_SHADES = np.arange(WHITE + 1)
+_DARKNESS = 1 - _SHADES / WHITE
+
+log = logging.getLogger(__name__)
+
+
+def stated_reading(grey: Pixels, keys: MapYaml) -> Cells:
+    """Return nav2's reading, except that the saver's grey for unknown is never free."""
+    if keys.mode == "raw":
+        return np.where(_SHADES <= OCCUPIED, _SHADES, UNKNOWN).astype(np.int8)
+    table = np.full(WHITE + 1, UNKNOWN, np.int8)
+    free, occupied = keys.free_thresh, keys.occupied_thresh
+    if keys.mode == "scale" and free < occupied:
+        table[:] = np.rint(np.clip((_DARKNESS - free) / (occupied - free), 0, 1) * OCCUPIED)
+    table[free >= _DARKNESS] = FREE
+    table[occupied <= _DARKNESS] = OCCUPIED
+    order = slice(None, None, -1 if keys.negate else 1)
+    if keys.mode == "trinary":
+        _keep_saved_grey_unknown(table, _count_shades(grey)[order], keys)
+    return table[order].copy()
+
+
+def guessed_reading(grey: Pixels) -> Cells:
+    """Read a picture without a YAML: dark is wall, white is floor, its main grey is unknown."""
+    paint = unknown_paint(grey) or UNKNOWN_SHADE
+    table = np.full(WHITE + 1, UNKNOWN, np.int8)
+    table[_halfway_to_floor(paint) + 1 :] = FREE
+    table[_DARKNESS >= OCCUPIED_THRESH] = OCCUPIED
+    return table
+
+
+def unknown_paint(grey: Pixels) -> int | None:
+    """Return the grey that fills the unexplored space, if the picture has one."""
+    return _main_grey(_count_shades(grey))
+
+
+def to_shades(cells: Cells) -> Pixels:
+    """Draw trinary cells as nav2's saver does, with the highest y in the top row."""
+    table = np.full(WHITE + 1, UNKNOWN_SHADE, np.uint8)
+    table[[FREE, OCCUPIED]] = FLOOR_SHADE, WALL_SHADE
+    shades: Pixels = cv2.LUT(cells.view(np.uint8), table)
+    return cv2.flip(shades, 0, shades)
+
+
+def _keep_saved_grey_unknown(table: Cells, counts: Pixels, keys: MapYaml) -> None:
+    """Humble's saver writes a `free_thresh` under which its own unknown grey is free."""
+    is_grey = _SHADES == UNKNOWN_SHADE
+    paint = _main_grey(counts)
+    if paint and abs(paint - UNKNOWN_SHADE) <= SAVED_GREY_DRIFT:
+        is_lossy = keys.image.suffix.lower() in JPEG_SUFFIXES
+        is_grey[: (_halfway_to_floor(paint) if is_lossy else paint) + 1] = True
+    misread = is_grey & (table == FREE)
+    table[misread] = UNKNOWN
+    if counts[misread].any():
+        log.warning(
+            "%s: grey %d is read as unknown, although free_thresh %g would make it free",
+            keys.image,
+            _SHADES[misread][counts[misread].argmax()],
+            keys.free_thresh,
+        )
+
+
+def _halfway_to_floor(paint: int) -> int:
+    return (paint + FLOOR_SHADE) // 2
+
+
+def _main_grey(counts: Pixels) -> int | None:
+    greys = counts * ((_DARKNESS < OCCUPIED_THRESH) & (_SHADES <= LIGHTEST_PAINT))
+    return int(greys.argmax()) if greys.max() >= MIN_PAINT_SHARE * counts.sum() else None
+
+
+def _count_shades(grey: Pixels) -> Pixels:
+    return cv2.calcHist([grey], [0], None, [WHITE + 1], [0, WHITE + 1]).ravel()
