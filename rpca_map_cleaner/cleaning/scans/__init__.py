@@ -1,0 +1,1 @@
+"""Scans and transforms in; cleaned scans and a map of what stays out."""

@@ -1,0 +1,36 @@
+"""The settings of scan cleaning."""
+
+from dataclasses import dataclass
+
+from ...declaration import SettingGroup, setting
+
+
+@dataclass(frozen=True)
+class ScanSettings(SettingGroup):
+    """How scans become a map. The defaults suit indoor robots among people."""
+
+    cell_size: float = setting(
+        0.05, "Side of a cell of the map built from scans", unit="m", limits=(0.01, 0.5)
+    )
+    max_range: float = setting(
+        20.0, "Returns from further away are not mapped", unit="m", limits=(1.0, 100.0)
+    )
+    settle_time: float = setting(
+        16.0,
+        "A lasting change is in the map after being in view for this long",
+        unit="s",
+        limits=(2.0, 600.0),
+    )
+    grid_frame: str = setting(
+        "", "Frame of the map built from scans; if empty, the odometry frame until 'map' appears"
+    )
+    odom_frame: str = setting("odom", "Frame of the odometry, in which moving returns are found")
+    transform_wait: float = setting(
+        0.2,
+        "How long a scan waits for odometry before it is passed on unchanged",
+        unit="s",
+        limits=(0.0, 5.0),
+    )
+
+
+SCAN_DEFAULTS = ScanSettings()

@@ -1,0 +1,77 @@
+"""One sweep of a planar lidar."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from .arrays import Floats, Mask
+from .errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """The fields of a sensor_msgs/LaserScan, in metres, radians and seconds.
+
+    `source` is the caller's own: it comes back with the cleaned scan, to be published or saved.
+    """
+
+    stamp: float
+    frame: str
+    ranges: Floats
+    angle_min: float
+    angle_increment: float
+    range_min: float = 0.0
+    range_max: float = math.inf
+    time_increment: float = 0.0
+    scan_time: float = 0.0
+    source: Any = field(default=None, repr=False)
+
+    @classmethod
+    def from_message(cls, message: Any) -> "Scan":
+        """Read a LaserScan as rclpy or rosbags gives it."""
+        return cls(
+            stamp_seconds(message.header),
+            frame_name(message.header.frame_id),
+            np.asarray(message.ranges, np.float32),
+            message.angle_min,
+            message.angle_increment,
+            message.range_min,
+            message.range_max,
+            message.time_increment,
+            message.scan_time,
+            message,
+        )
+
+    @property
+    def angles(self) -> Floats:
+        """Each beam's direction in the scan's own frame."""
+        return self.angle_min + self.angle_increment * np.arange(len(self.ranges), dtype=float)
+
+    @property
+    def valid(self) -> Mask:
+        """The beams that returned. Drivers mark any failure as inf, NaN or 0: it proves nothing."""
+        in_range = (self.ranges >= self.range_min) & (self.ranges <= self.range_max)
+        return in_range & (self.ranges > 0) & (self.ranges < math.inf)
+
+    def check(self) -> None:
+        """Refuse a scan whose beams have no time or no direction."""
+        if not math.isfinite(self.stamp):
+            raise InputError(f"a scan in '{self.frame}' has the stamp {self.stamp}")
+        fans_out = 0 < abs(self.angle_increment) < math.tau or len(self.ranges) == 0
+        if not (fans_out and abs(self.angle_min) <= 2 * math.tau):
+            raise InputError(
+                f"a scan in '{self.frame}' has angle_min {self.angle_min:g} and angle_increment "
+                f"{self.angle_increment:g}, which are not a fan of beams in radians"
+            )
+
+
+def stamp_seconds(header: Any) -> float:
+    """Return the stamp of a std_msgs/Header."""
+    return float(header.stamp.sec + header.stamp.nanosec * 1e-9)
+
+
+def frame_name(frame_id: str) -> str:
+    """Return the name without the leading slash that ROS 1 allowed."""
+    return frame_id.lstrip("/")
