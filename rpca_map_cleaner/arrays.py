@@ -9,4 +9,5 @@ Mask: TypeAlias = NDArray[np.bool_]
 Cells: TypeAlias = NDArray[np.int8]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Integers: TypeAlias = NDArray[np.integer[Any]]
+Points: TypeAlias = NDArray[np.complexfloating[Any, Any]]  # x + iy
 Pixels: TypeAlias = NDArray[Any]  # an image of any depth, as OpenCV takes and gives them

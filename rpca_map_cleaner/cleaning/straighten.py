@@ -1,0 +1,76 @@
+"""Turn a map so that its walls follow the axes. AMCL and costmaps ignore origin yaw."""
+
+import math
+
+import cv2
+import numpy as np
+
+from ..arrays import Cells, Pixels, Points
+from ..grid import FREE, OCCUPIED, UNKNOWN, Grid, Pose, check_size
+from .masks import shrink
+from .structure import points_of
+
+SEARCH_STEPS = np.radians([0.5, 0.02])  # a quarter turn coarsely, then finely around the best
+SEARCH_POINTS = 20_000  # more wall cells add time and no precision
+
+
+def straighten(grid: Grid) -> tuple[Grid, Pose]:
+    """Return `grid` resampled with zero yaw, and the pose that takes old map points to new ones.
+
+    The map turns about its frame's origin by at most 45 degrees.
+    """
+    source = grid.trinary()
+    occupied = source.cells == OCCUPIED
+    outline = points_of(occupied & ~shrink(occupied))
+    heading = _wall_direction(outline) + grid.origin.yaw
+    transform = Pose(yaw=-math.remainder(heading, math.pi / 2))
+
+    turn = Pose(yaw=grid.origin.yaw + transform.yaw)
+    height, width = occupied.shape
+    corners = turn.apply(np.array([[0.0, 0], [width, 0], [0, height], [width, height]]))
+    low = corners.min(axis=0)
+    columns, rows = np.ceil(corners.max(axis=0) - low - 1e-6).astype(int)
+    check_size(int(rows), int(columns))
+    x, y = transform.apply(np.array(grid.origin[:2])) + low * grid.resolution
+    cells = _resample(source.cells, Pose(-low[0], -low[1], turn.yaw), (int(columns), int(rows)))
+    return Grid(cells, grid.resolution, (x, y, 0.0)), transform
+
+
+def _wall_direction(points: Points) -> float:
+    """Return the angle at which the points' row and column sums are most concentrated."""
+    if len(points) < 2:
+        return 0.0
+    points = points[:: len(points) // SEARCH_POINTS + 1]
+
+    def sharpness(angle: float) -> float:
+        turned = points * np.exp(-1j * angle)
+        total = 0.0
+        for across in (turned.real, turned.imag):
+            quarter_cells = np.bincount(((across - across.min()) * 4).astype(np.intp))
+            total += float(np.square(np.convolve(quarter_cells, np.bartlett(9))).sum())
+        return total
+
+    best, span = 0.0, math.pi / 4
+    for step in SEARCH_STEPS:
+        count = round(span / step)
+        nearest_first = sorted(np.arange(-count, count + 1) * step, key=abs)
+        best, span = max((best + change for change in nearest_first), key=sharpness), step
+    return float(best)
+
+
+def _resample(cells: Cells, placement: Pose, size: tuple[int, int]) -> Cells:
+    """Place `cells` in a new array of `size` so that no obstacle is lost and no wall is opened."""
+    centre = placement.apply(np.array([0.5, 0.5])) - 0.5
+    axes = Pose(yaw=placement.yaw).apply(np.eye(2))
+    matrix = np.column_stack([axes.T, centre])
+
+    def coverage(value: int) -> Pixels:
+        return np.asarray(cv2.warpAffine((cells == value) * np.uint8(255), matrix, size), np.uint8)
+
+    result = np.where(coverage(FREE) > 127, np.int8(FREE), np.int8(UNKNOWN))
+    walls = points_of(cells == OCCUPIED)
+    columns, rows = placement.apply(np.column_stack([walls.real, walls.imag]) + 0.5).astype(int).T
+    result[rows, columns] = OCCUPIED
+    # Any line of diagonal neighbours covers half of some cell in every row that it crosses.
+    result[coverage(OCCUPIED) >= 115] = OCCUPIED
+    return result
