@@ -1,6 +1,10 @@
 """Picture files to and from arrays. Rows run from the top down, and colour is BGR."""
 
+import os
 import re
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
@@ -17,11 +21,12 @@ WHITE = 255
 
 # Magic number, then width, height and maxval, with comments anywhere between them.
 _PNM_HEADER = re.compile(rb"P([2356])(?:(?:\s|#[^\r\n]*[\r\n])+(\d{1,10})\b){3}")
+_STDERR, _STDERR_LOCK = 2, threading.Lock()
 
 
 def read_picture(path: Path) -> Pixels:
-    """Return the picture as uint8: grey `[row, column]`, or BGR or BGRA `[row, column, channel]`."""
-    with reading(path):
+    """Return the picture as uint8 `[row, column]`, with a last axis if it is BGR or BGRA."""
+    with reading(path), _decoders_silenced():
         return decode_picture(path.read_bytes())
 
 
@@ -30,6 +35,8 @@ def decode_picture(data: bytes | Pixels) -> Pixels:
     buffer = np.frombuffer(data, np.uint8)
     if buffer.size == 0:
         raise InputError("the picture is empty")
+    if bytes(buffer[:2]) in (b"P2", b"P3"):  # OpenCV wants white space after the last number
+        buffer = np.append(buffer, np.uint8(ord("\n")))
     try:
         pixels = cv2.imdecode(buffer, cv2.IMREAD_UNCHANGED)
     except cv2.error as error:  # OpenCV checks the header against the same limit as ours
@@ -41,7 +48,12 @@ def decode_picture(data: bytes | Pixels) -> Pixels:
         raise InputError("the picture is cut off, damaged, or not PGM, PNG, BMP, JPEG or TIFF")
     if pixels.dtype not in (np.uint8, np.uint16):
         raise InputError(f"the picture holds {pixels.dtype}; save it with 8 or 16 bits a channel")
-    white = _stated_white(buffer) or np.iinfo(pixels.dtype).max
+    return to_eight_bits(pixels, _stated_white(buffer))
+
+
+def to_eight_bits(pixels: Pixels, white: int | None = None) -> Pixels:
+    """Scale `pixels` so that `white`, by default their type's largest value, becomes 255."""
+    white = white or np.iinfo(pixels.dtype).max
     if pixels.dtype == np.uint8 and white == WHITE:
         return pixels
     return cv2.convertScaleAbs(pixels, alpha=WHITE / white)
@@ -81,3 +93,16 @@ def pictures_in(folder: Path) -> list[Path]:
         paths = [path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES]
     visible = (path for path in paths if not path.name.startswith("."))
     return sorted(visible, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), path.name))
+
+
+@contextmanager
+def _decoders_silenced() -> Iterator[None]:
+    """OpenCV and libpng print their own source lines about a bad file, past Python's stderr."""
+    with _STDERR_LOCK, Path(os.devnull).open("wb") as nowhere:
+        saved = os.dup(_STDERR)
+        try:
+            os.dup2(nowhere.fileno(), _STDERR)
+            yield
+        finally:
+            os.dup2(saved, _STDERR)
+            os.close(saved)

@@ -1,0 +1,1 @@
+"""Rendered scans: pictures in which each lidar return is a dot."""

@@ -1,0 +1,145 @@
+"""Clean a saved map, a rosbag or rendered scans, and save the result as a map_server map."""
+
+import json
+import logging
+import math
+import os
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..cleaning.settings import Settings
+from ..cleaning.straighten import straighten
+from ..errors import InputError, MapCleanerError
+from ..formats.atomic import refuse_overwriting, write_files
+from ..formats.map_yaml import SUFFIXES
+from ..formats.maps import map_paths, save_map
+from ..formats.pictures import encode_picture
+from ..formats.report import CHANGES, count_changes, draw_report
+from .flags import read_settings
+from .inputs import INPUT_HELP, add_input_arguments, input_files, read_mask, read_source
+
+Summary = dict[str, Any]
+
+log = logging.getLogger(__name__)
+
+
+class Job(NamedTuple):
+    """One input, and where its results go."""
+
+    input: Path
+    map: Path
+    report: Path | None
+
+    def outputs(self) -> list[Path]:
+        return [*map_paths(self.map), *filter(None, [self.report])]
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """Add this command's arguments."""
+    add = parser.add_argument
+    add("inputs", type=Path, nargs="+", metavar="INPUT", help=INPUT_HELP)
+    add("-o", "--output", type=Path, required=True, help="OUT.yaml, or a folder for several inputs")
+    add("--json", action="store_true", help="Print the summary as JSON")
+    add("--report", type=Path, metavar="PIC.png", help="Draw input, L, S and result")
+    add("--protect", type=Path, metavar="MASK.png", help="Keep the cells under white as they are")
+    add("--straighten", action="store_true", help="Turn the map so that its walls follow the axes")
+    add("--write-bag", type=Path, metavar="BAG", help="Save a copy of the bag with cleaned scans")
+    add_input_arguments(parser)
+
+
+def run(arguments: Namespace) -> None:
+    """Clean each input. One bad input does not stop the others."""
+    settings, jobs = read_settings(arguments, Settings), _plan(arguments)
+    summaries = []
+    for job in jobs:
+        try:
+            summaries.append(_clean(job, settings, arguments))
+        except MapCleanerError as error:
+            if len(jobs) == 1:
+                raise
+            log.error("%s", error)
+        else:
+            if not arguments.json:
+                print(_describe(summaries[-1]), flush=True)
+    if arguments.json:
+        print(json.dumps(summaries if len(jobs) > 1 else summaries[0], indent=2))
+    if len(summaries) < len(jobs):
+        raise InputError(f"{len(jobs) - len(summaries)} of {len(jobs)} inputs were not cleaned")
+
+
+def _plan(arguments: Namespace) -> list[Job]:
+    """Name every output, and refuse before any work if one would replace an input."""
+    inputs, output, report = arguments.inputs, arguments.output, arguments.report
+    if report:
+        encode_picture(np.zeros((1, 1, 3), np.uint8), report)  # a wrong suffix fails now
+    if len(inputs) == 1:
+        is_folder = output.is_dir() or not output.suffix
+        jobs = [
+            Job(inputs[0], output / f"{_names(inputs)[0]}.yaml" if is_folder else output, report)
+        ]
+    elif arguments.write_bag or (output.suffix.lower() in SUFFIXES and not output.is_dir()):
+        raise InputError("with several inputs, -o names a folder, and --write-bag cannot be used")
+    else:
+        jobs = [
+            Job(path, output / f"{name}.yaml", report and report.with_stem(f"{report.stem}_{name}"))
+            for path, name in zip(inputs, _names(inputs), strict=True)
+        ]
+    refuse_overwriting(
+        [path for job in jobs for path in job.outputs()]
+        + list(filter(None, [arguments.write_bag])),
+        [file for path in filter(None, [*inputs, arguments.protect]) for file in input_files(path)],
+    )
+    return jobs
+
+
+def _names(inputs: list[Path]) -> list[str]:
+    """Name results after their inputs, and after their folders too where names repeat."""
+    paths = [Path(os.path.abspath(path)) for path in inputs]  # noqa: PTH100 - keeps links' names
+    uses = Counter(path.stem for path in paths)
+    return [
+        f"{path.parent.name}_{path.stem}" if uses[path.stem] > 1 else path.stem for path in paths
+    ]
+
+
+def _clean(job: Job, settings: Settings, arguments: Namespace) -> Summary:
+    source = read_source(job.input, arguments, arguments.write_bag)
+    protect = read_mask(arguments.protect, source.grid) if arguments.protect else None
+    split = source.cleaned(settings, protect)
+    grid, transform = straighten(split.grid) if arguments.straighten else (split.grid, None)
+    save_map(grid, job.map)
+    if job.report:
+        write_files({job.report: encode_picture(draw_report(split), job.report)})
+    changes = count_changes(split)
+    return {
+        "input": str(job.input),
+        "read_as": source.kind,
+        "output": str(map_paths(job.map)[1]),
+        "width": grid.cells.shape[1],
+        "height": grid.cells.shape[0],
+        "resolution": grid.resolution,
+        "resolution_from_flag": not source.is_scale_stated,
+        "origin": list(grid.origin),
+        "changed": sum(changes.values()),
+        **changes,
+        "protected": 0 if protect is None else int(protect.sum()),
+        "transform": transform and transform._asdict(),
+    }
+
+
+def _describe(summary: Summary) -> str:
+    heading = "{input} -> {output}\n  {read_as}, {width} x {height} cells of {resolution:g} m"
+    lines = [heading.format(**summary) + " (--resolution)" * summary["resolution_from_flag"]]
+    counts = [f"{summary[name]:,} {change.label}" for name, change in reversed(CHANGES.items())]
+    lines.append(f"{summary['changed']:,} cells changed: {', '.join(counts)}")
+    if summary["protected"]:
+        lines.append(f"{summary['protected']:,} cells protected")
+    if pose := summary["transform"]:
+        lines.append(
+            f"old map frame to new: turn by {pose['yaw']:.5f} rad ({math.degrees(pose['yaw']):.2f} "
+            f"degrees), then move by ({pose['x']:g}, {pose['y']:g}) m"
+        )
+    return "\n  ".join(lines)

@@ -1,0 +1,119 @@
+"""Turn anything that `clean` and `export` take into a grid."""
+
+import logging
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Mask, Pixels
+from ..cleaning.images.cleaner import ImageCleaner
+from ..cleaning.images.dots import Rendering
+from ..cleaning.images.settings import ImageSettings
+from ..cleaning.scans.settings import ScanSettings
+from ..cleaning.settings import Settings
+from ..errors import InputError
+from ..formats import map_yaml
+from ..formats.bags.files import METADATA, storage_files
+from ..formats.map_yaml import read_map_yaml
+from ..formats.maps import bare_map, load_map
+from ..formats.pictures import WHITE, pictures_in, read_picture, to_grey
+from ..formats.reading import reading
+from ..formats.shades import unknown_paint
+from ..grid import Grid
+from .flags import add_settings, read_settings
+from .source import Source
+
+INPUT_HELP = "a map's YAML or bare image, a rosbag, a rendered scan, or a folder of rendered scans"
+
+log = logging.getLogger(__name__)
+
+
+def add_input_arguments(parser: ArgumentParser) -> None:
+    """Add the flags that say how an input is read and cleaned."""
+    add_settings(parser, Settings, "cleaning")
+    add_settings(parser, ImageSettings, "pictures")
+    add_settings(parser, ScanSettings, "scans")
+    choices = parser.add_argument_group("reading")
+    choices.add_argument(
+        "--picture",
+        choices=["auto", "map", "scan"],
+        default="auto",
+        help="What a single picture shows (default: a scan if it is dotted, else a map)",
+    )
+    choices.add_argument("--topic", default="", help="Scan, grid or image topic to read")
+    choices.add_argument(
+        "--mount",
+        type=float,
+        nargs="+",
+        metavar="N",
+        help="The lidar's place on the robot: X Y YAW or X Y Z ROLL PITCH YAW (metres, radians)",
+    )
+
+
+def input_files(path: Path) -> list[Path]:
+    """Return every file that belongs to the input, so that no output is written over one."""
+    files = [path]
+    with suppress(InputError):  # reported when the input is read
+        if splits := storage_files(path):
+            files += [*splits, splits[0].with_name(METADATA)]
+        elif path.suffix.lower() in map_yaml.SUFFIXES:
+            files.append(read_map_yaml(path).image)
+        else:
+            files += pictures_in(path)
+    return files
+
+
+def read_grid(path: Path, arguments: Namespace, *, cleaned: bool) -> Grid:
+    """Return the input's map, cleaned or as it is given."""
+    source = read_source(path, arguments)
+    return source.cleaned(read_settings(arguments, Settings)).grid if cleaned else source.grid
+
+
+def read_source(path: Path, arguments: Namespace, bag_copy: Path | None = None) -> Source:
+    """Read the input at `path`. A bag of scans is also written, cleaned, to `bag_copy`."""
+    # The imports below are late so that a saved map does not wait for rosbags and tqdm.
+    if storage_files(path):
+        from .recordings import read_bag
+
+        return read_bag(path, arguments, bag_copy)
+    if bag_copy:
+        raise InputError(f"{path}: --write-bag needs a bag of scans as the input")
+    if path.is_dir():
+        from .recordings import read_frames
+
+        return read_frames(path, arguments)
+    if path.suffix.lower() in map_yaml.SUFFIXES:
+        return Source("map", load_map(path))
+    return _read_single_picture(path, arguments)
+
+
+def read_mask(path: Path, grid: Grid) -> Mask:
+    """Return the cells under the mask's light pixels, or under its paint if it is transparent."""
+    pixels = read_picture(path)
+    (height, width), (rows, columns) = pixels.shape[:2], grid.cells.shape
+    if (height, width) != (rows, columns):
+        raise InputError(f"{path}: the mask is {width} x {height}, but the map {columns} x {rows}")
+    is_layer = pixels.shape[2:] == (4,) and pixels[..., 3].min() == 0
+    mask = pixels[..., 3] > 0 if is_layer else to_grey(pixels) > WHITE // 2
+    if not mask.any():
+        raise InputError(f"{path}: the mask protects nothing; paint the region white")
+    return np.ascontiguousarray(mask[::-1])
+
+
+def _read_single_picture(path: Path, arguments: Namespace) -> Source:
+    pixels, settings = read_picture(path), read_settings(arguments, ImageSettings)
+    if arguments.picture == "scan" or (arguments.picture == "auto" and _is_scan(pixels)):
+        cleaner = ImageCleaner()
+        with reading(path):
+            cleaner.add(pixels)
+        return Source.of_frames(cleaner.snapshot(), settings)
+    for sibling in (path.with_suffix(suffix) for suffix in map_yaml.SUFFIXES):
+        if sibling.exists():
+            log.warning("%s: read without %s, which has its scale and origin", path, sibling.name)
+    return Source("map image", bare_map(pixels, settings.resolution), is_scale_stated=False)
+
+
+def _is_scan(pixels: Pixels) -> bool:
+    return unknown_paint(to_grey(pixels)) is None and Rendering.of(pixels).is_surely_scan()

@@ -1,0 +1,63 @@
+"""Feed a bag's scans and poses to the cleaner that the node also uses."""
+
+import logging
+from dataclasses import replace
+
+from ...cleaning.scans.cleaner import CleanScan, ScanCleaner, Snapshot
+from ...cleaning.scans.settings import ScanSettings
+from ...errors import InputError
+from ...scan import Scan
+from ...transforms import MissingLinkError, Rigid
+from .copying import BagCopy
+from .poses import PoseSource
+from .reader import Bag, Progress, Topic
+
+log = logging.getLogger(__name__)
+
+
+def replay_scans(
+    bag: Bag,
+    topic: Topic,
+    settings: ScanSettings,
+    *,
+    progress: Progress,
+    mount: Rigid | None = None,
+    copy: BagCopy | None = None,
+) -> Snapshot:
+    """Return the evidence of all scans on `topic`. `copy` gets the bag with those scans cleaned."""
+    laser = Scan.from_message(next(bag.messages(topic))).frame
+    poses = PoseSource(bag, laser, mount)
+    cleaner = ScanCleaner(settings, filter_scans=copy is not None)
+
+    def pass_on(scans: list[CleanScan]) -> None:
+        if copy:
+            for cleaned in scans:
+                copy.write_scan(cleaned.scan.source, cleaned.ranges)
+
+    for link in poses.static:
+        cleaner.add_transform(link)
+    topics = bag.topics if copy else [topic, *poses.topics]
+    for record in progress(bag.records(topics), sum(entry.size for entry in topics)):
+        if record.topic == topic:
+            pass_on(cleaner.add_scan(replace(Scan.from_message(bag.decode(record)), source=record)))
+            continue
+        if copy:
+            copy.write(record)
+        if record.topic in poses.topics:
+            for link in poses.transforms(record):
+                pass_on(cleaner.add_transform(link))
+    pass_on(cleaner.flush())
+    return _finish(cleaner, topic, laser, poses.base)
+
+
+def _finish(cleaner: ScanCleaner, topic: Topic, laser: str, base: str | None) -> Snapshot:
+    snapshot, problem = cleaner.snapshot(), cleaner.problem
+    if snapshot is None and isinstance(problem, MissingLinkError) and base:
+        raise InputError(f"{problem}; give the place of '{laser}' on '{base}' with --mount X Y YAW")
+    if snapshot is None:
+        raise problem or InputError(f"no scan on {topic.name} has a valid return")
+    for note in cleaner.take_notes():
+        log.log(logging.WARNING if note.is_warning else logging.INFO, "%s", note.text)
+    if cleaner.scans_skipped:
+        log.warning("%d of %d scans could not be placed", cleaner.scans_skipped, topic.size)
+    return snapshot

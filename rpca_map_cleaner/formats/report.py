@@ -1,0 +1,146 @@
+"""Say and show what cleaning changed."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import cv2
+import numpy as np
+
+from ..arrays import Floats, Mask, Pixels
+from ..grid import FREE, OCCUPIED, UNKNOWN, Grid
+from .pictures import WHITE
+from .shades import UNKNOWN_SHADE, to_shades
+
+PANEL_SIDES = (600, 1600)  # pixels: a smaller map is enlarged, a larger one reduced
+MARGIN = 8  # cells around the known area
+LINE = 30  # pixels for a line of text
+FONT, FONT_SCALE = cv2.FONT_HERSHEY_SIMPLEX, 0.55
+
+
+class Change(NamedTuple):
+    """One kind of changed cell."""
+
+    label: str
+    before: tuple[int, ...]
+    after: tuple[int, ...]
+    colour: tuple[int, int, int]  # BGR, told apart by the colour-blind too
+
+
+CHANGES = {
+    "floor_to_unknown": Change("floor made unknown", (FREE,), (UNKNOWN,), (66, 215, 240)),
+    "unknown_to_floor": Change("unknown made floor", (UNKNOWN,), (FREE,), (115, 180, 0)),
+    "obstacles_added": Change("wall added", (FREE, UNKNOWN), (OCCUPIED,), (230, 114, 0)),
+    "obstacles_removed": Change("obstacle removed", (OCCUPIED,), (FREE, UNKNOWN), (30, 40, 225)),
+}
+
+
+class Split(Protocol):
+    """A trinary map before and after cleaning, with L and S: 1 is wall, 0 is none."""
+
+    @property
+    def source(self) -> Grid: ...
+    @property
+    def grid(self) -> Grid: ...
+    @property
+    def low_rank(self) -> Floats: ...
+    @property
+    def sparse(self) -> Floats: ...
+
+
+@dataclass(frozen=True)
+class BeforeAfter:
+    """The split of a recording: L is the obstacles that stayed, S the difference."""
+
+    source: Grid
+    grid: Grid
+
+    @property
+    def low_rank(self) -> Floats:
+        return np.asarray(self.grid.cells == OCCUPIED, np.float32)
+
+    @property
+    def sparse(self) -> Floats:
+        return np.asarray((self.source.cells == OCCUPIED) - self.low_rank)
+
+
+def count_changes(split: Split) -> dict[str, int]:
+    """Count the cells of each kind in `CHANGES`."""
+    changed = split.source.cells != split.grid.cells
+    before, after = split.source.cells[changed], split.grid.cells[changed]
+    return {name: int(_is(change, before, after).sum()) for name, change in CHANGES.items()}
+
+
+def draw_report(split: Split) -> Pixels:
+    """Return a BGR picture of the input, L, S and the result with its changes in colour."""
+    window = _known_window(split)
+    before, after = split.source.cells[window], split.grid.cells[window]
+    sparse = split.sparse[window]
+    result = _panel(to_shades(after))
+    for change in CHANGES.values():
+        _paint(result, _is(change, before, after), change)
+    noise = _panel(np.full(before.shape, WHITE, np.uint8))
+    _paint(noise, sparse < -0.5, CHANGES["obstacles_added"])
+    _paint(noise, sparse > 0.5, CHANGES["obstacles_removed"])
+    walls = cv2.convertScaleAbs(1 - split.low_rank[window][::-1].clip(0, 1), alpha=WHITE)
+    panels = [
+        _titled(_panel(to_shades(before)), "Input"),
+        _titled(_panel(walls), "L: low rank, the structure"),
+        _titled(noise, "S: sparse (red: extra, blue: missing)"),
+        _titled(result, "Result"),
+    ]
+    picture = np.vstack([np.hstack(panels[:2]), np.hstack(panels[2:])])
+    return np.vstack([picture, _legend(count_changes(split), picture.shape[1])])
+
+
+def _is(change: Change, before: Pixels, after: Pixels) -> Mask:
+    was = np.logical_or.reduce([before == value for value in change.before])
+    return np.asarray(was & np.logical_or.reduce([after == value for value in change.after]))
+
+
+def _known_window(split: Split) -> tuple[slice, slice]:
+    known = (split.source.cells != UNKNOWN) | (split.grid.cells != UNKNOWN)
+    x, y, width, height = cv2.boundingRect(known.view(np.uint8))
+    return (
+        slice(max(y - MARGIN, 0), y + height + MARGIN),
+        slice(max(x - MARGIN, 0), x + width + MARGIN),
+    )
+
+
+def _fitted(pixels: Pixels) -> Pixels:
+    """Scale by a whole number, so that cells stay square and sharp."""
+    longest, (smallest, largest) = max(pixels.shape), PANEL_SIDES
+    if longest <= largest:
+        factor = -(-smallest // longest)
+        return pixels.repeat(factor, axis=0).repeat(factor, axis=1)
+    step = -(-longest // largest)
+    darkest = cv2.erode(pixels, np.ones((step, step), np.uint8), anchor=(0, 0))  # keeps thin walls
+    return np.ascontiguousarray(darkest[::step, ::step])
+
+
+def _panel(shades: Pixels) -> Pixels:
+    return cv2.cvtColor(_fitted(shades), cv2.COLOR_GRAY2BGR)
+
+
+def _paint(panel: Pixels, cells: Mask, change: Change) -> None:
+    panel[_fitted((~cells[::-1]).view(np.uint8)) == 0] = change.colour
+
+
+def _titled(panel: Pixels, title: str) -> Pixels:
+    spare = max(PANEL_SIDES[0] - panel.shape[1], 0)
+    framed = np.pad(panel, ((1, 1), (1, 1), (0, 0)), constant_values=UNKNOWN_SHADE)
+    framed = np.pad(framed, ((LINE, 4), (4, 4 + spare), (0, 0)), constant_values=WHITE)
+    _write(framed, title, 6)
+    return framed
+
+
+def _legend(counts: dict[str, int], width: int) -> Pixels:
+    strip = np.full((LINE, width, 3), WHITE, np.uint8)
+    for index, (name, change) in enumerate(reversed(CHANGES.items())):
+        left = 6 + index * PANEL_SIDES[0] // 2
+        strip[8:22, left : left + 14] = change.colour
+        _write(strip, f"{change.label}: {counts[name]:,}", left + 20)
+    return strip
+
+
+def _write(picture: Pixels, text: str, left: int) -> None:
+    cv2.putText(picture, text, (left, LINE - 9), FONT, FONT_SCALE, (0, 0, 0), 1, cv2.LINE_AA)
