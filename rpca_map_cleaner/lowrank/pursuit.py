@@ -1,94 +1,150 @@
-"""Principal component pursuit."""
+"""Robust PCA by principal component pursuit, for one matrix or a batch."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Integers, Mask
-from .shrinkage import Capped, Exact, norms
+from ..errors import InputError
+from .alternating import AlternatingDirections, InexactAlm
+from .checks import real_matrices, require_finite
+from .classic import ExactAlm, IterativeThresholding, ProximalGradient
+from .solver import Problem, Solver
+from .stacks import fast_broadcasting
 
-CHUNK = 200_000
-START = 3.0
-GROWTH = 1.5
-BALANCE = 1.0
+SOLVERS: dict[str, type[Solver]] = {
+    "ialm": InexactAlm,
+    "ealm": ExactAlm,
+    "apg": ProximalGradient,
+    "it": IterativeThresholding,
+    "adm": AlternatingDirections,
+}
+CHUNK_ENTRIES = 200_000  # small matrices solved together: enough to hide numpy's cost per call
+WORTH_COMPACTING = 0.7  # share of a chunk still running at which dropping the rest pays
+
+Progress = Callable[[float, float], object]
 
 
 @dataclass(frozen=True)
 class Decomposition:
-    low_rank: Floats
-    sparse: Floats
-    rank: int | Integers
-    iterations: int | Integers
-    converged: bool | Mask
+    """X = L + S. The last three are scalars for one matrix, and arrays for a batch."""
+
+    low_rank: Floats  # also fills in what was not observed
+    sparse: Floats  # zero where not observed
+    rank: Any
+    iterations: Any
+    converged: Any
 
 
+@fast_broadcasting()
 def rpca(
-    matrix: Floats,
+    matrix: ArrayLike,
     *,
-    mask: Mask | None = None,
+    mask: ArrayLike | None = None,
     sparsity_weight: float | None = None,
     solver: str = "ialm",
     tol: float = 1e-7,
     max_iterations: int = 1000,
     max_rank: int | None = None,
+    progress: Progress | None = None,
 ) -> Decomposition:
-    """Split `matrix` (..., m, n) into low-rank and sparse parts."""
-    matrix = np.asarray(matrix)
-    matrix = matrix.astype(np.float32 if matrix.dtype == np.float32 else np.float64, copy=False)
-    *batch, m, n = matrix.shape
-    stack = matrix.reshape(-1, m, n)
-    seen = None if mask is None else np.broadcast_to(mask, matrix.shape).reshape(-1, m, n)
-    weight = float(sparsity_weight or max(m, n) ** -0.5)
-    low, sparse = np.empty(stack.shape, stack.dtype), np.empty(stack.shape, stack.dtype)
-    rank, count = np.zeros((2, len(stack)), int)
-    done = np.zeros(len(stack), bool)
-    step = max(1, CHUNK // (m * n))
-    for start in range(0, len(stack), step):
-        x = stack[start : start + step]
-        ids = np.arange(start, start + len(x))
-        w = None
-        if seen is not None:
-            x = np.where(seen[ids], x, 0)
-            w = seen[ids].astype(x.dtype)
-        size = norms(x)
-        size[size == 0] = 1
-        tau = START * size / min(m, n) ** 0.5
-        shrink = Capped(x, min(max_rank, m, n)) if max_rank else Exact()
-        c = np.clip(x, -weight * tau, weight * tau)
-        s = x - c
-        work = 2 * c
-        lr = np.empty_like(work)
-        for iteration in range(1, max_iterations + 1):
-            r = shrink(work, tau, lr)
-            t = x - lr
-            t += c
-            np.minimum(t, weight * tau, out=work)
-            np.maximum(work, -weight * tau, out=work)
-            if w is not None:
-                work *= w
-            t -= work
-            s -= t
-            c -= work
-            primal, dual = norms(c) / size, norms(s) / (norms(work) + 1e-20)
-            ok = ((primal <= tol) & (dual**2 <= tol)).ravel()
-            s = t
-            growth = np.where(dual**2 < BALANCE * primal, GROWTH, 1).astype(x.dtype)
-            tau = tau / growth
-            c, work = work, c
-            c /= growth
-            np.subtract(x, s, out=work)
-            work += c
-            stop = ok | (iteration == max_iterations)
-            if stop.any():
-                at = ids[stop]
-                low[at], rank[at], count[at] = lr[stop], r[stop], iteration
-                sparse[at] = s[stop] if w is None else s[stop] * w[stop]
-                done[at] = (ok & (r < (max_rank or np.inf)))[stop]
-                go = ~stop
-                if not go.any():
-                    break
-                x, s, c, work, lr, tau, size, ids = (a[go] for a in (x, s, c, work, lr, tau, size, ids))
-                w = None if w is None else w[go]
-                shrink.keep(go)
-    facts = [a.reshape(batch) if batch else a.item() for a in (rank, count, done)]
-    return Decomposition(low.reshape(matrix.shape), sparse.reshape(matrix.shape), *facts)
+    """Split X into L + S by minimising |L|_* + lambda |S|_1. The result is deterministic.
+
+    See Candes, Li, Ma and Wright, "Robust principal component analysis?" (2011).
+
+    Args:
+        matrix: X, shaped (m, n), or (..., m, n) for a batch of independent matrices. The parts
+            are float32 if it is, otherwise float64.
+        mask: True where X was observed; it broadcasts against X. Other entries may be NaN.
+        sparsity_weight: lambda, by default 1 / sqrt(max(m, n)). More leaves less in S.
+        solver: "ialm", "ealm", "apg", "it" or "adm".
+        tol: `converged` means |X - L - S| <= tol min(|X|, 100 |L|) and a relative dual
+            residual of at most sqrt(tol), in Frobenius norms.
+        max_iterations: Where to stop if that is not reached.
+        max_rank: A cap on the rank of L, for "ialm" and "adm", which makes batches of small
+            matrices much faster. A matrix whose optimum has a higher rank does not converge.
+        progress: Called after each iteration with the largest primal and dual residual.
+    """
+    matrices = real_matrices(matrix)
+    *batch, m, n = matrices.shape
+    weight = max(m, n) ** -0.5 if sparsity_weight is None else float(sparsity_weight)
+    _check_options(solver, max_rank, sparsity_weight=weight, tol=tol, max_iterations=max_iterations)
+    stack = matrices.reshape(-1, m, n)
+    masks = None if mask is None else _broadcast_mask(mask, matrices.shape).reshape(stack.shape)
+
+    low_rank, sparse = np.empty(stack.shape, stack.dtype), np.empty(stack.shape, stack.dtype)
+    rank, iterations = np.empty((2, len(stack)), int)
+    converged = np.empty(len(stack), bool)
+    alone = SOLVERS[solver].works_alone(stack.shape, max_rank)
+    count = 1 if alone else max(1, CHUNK_ENTRIES // (m * n))
+    for first in range(0, len(stack), count):
+        chunk = slice(first, first + count)
+        seen = None if masks is None else masks[chunk]
+        data, unit = _normalised(stack[chunk], seen)
+        state = SOLVERS[solver](Problem(data, seen, weight, float(tol), max_rank))
+        for iteration, indices, done, met in _iterate(state, max_iterations, progress):
+            factors, at = state.low_rank_part(done), first + indices
+            low_rank[at], sparse[at] = factors.matrices(), state.sparse_part(done)
+            rank[at], iterations[at], converged[at] = factors.rank, iteration, met[done]
+        low_rank[chunk] *= unit
+        sparse[chunk] *= unit
+
+    facts = (
+        fact.reshape(batch) if batch else fact.item() for fact in (rank, iterations, converged)
+    )
+    return Decomposition(low_rank.reshape(matrices.shape), sparse.reshape(matrices.shape), *facts)
+
+
+def _iterate(
+    state: Solver, max_iterations: int, progress: Progress | None
+) -> Iterator[tuple[int, Integers, Mask, Mask]]:
+    """Step until every matrix has stopped, each as soon as it can."""
+    indices = np.arange(len(state.data))
+    running = np.ones(len(indices), bool)
+    for iteration in range(1, max_iterations + 1):
+        residuals = state.step()
+        if progress:
+            progress(float(residuals.primal.max()), float(residuals.dual.max()))
+        met = residuals.meet(state.tol).ravel() & running
+        if met.any():
+            met = state.confirm(met)
+        done = running if iteration == max_iterations else met
+        if done.any():
+            yield iteration, indices[done], done, met
+            running = running & ~done
+            if not running.any():
+                return
+            if running.mean() <= WORTH_COMPACTING:
+                state.keep(running)
+                indices, running = indices[running], running[running]
+
+
+def _normalised(stack: Floats, mask: Mask | None) -> tuple[Floats, Floats]:
+    """Return the observed entries in a unit whose squares cannot overflow, and that unit."""
+    observed = stack if mask is None else np.where(mask, stack, 0)
+    largest = np.maximum(observed.max(axis=(1, 2)), -observed.min(axis=(1, 2)))
+    require_finite(largest)
+    unit = np.ldexp(np.ones_like(largest), np.frexp(largest)[1] - 1)[:, None, None]  # exact
+    return np.divide(observed, unit, order="C"), unit
+
+
+def _broadcast_mask(mask: ArrayLike, shape: tuple[int, ...]) -> Mask:
+    try:
+        return np.broadcast_to(np.asarray(mask, bool), shape)
+    except ValueError as error:
+        raise InputError(f"a mask of shape {np.shape(mask)} does not fit {shape}") from error
+
+
+def _check_options(solver: str, max_rank: int | None, **positive: float) -> None:
+    if solver not in SOLVERS:
+        raise InputError(f"solver must be one of {', '.join(SOLVERS)}, not {solver!r}")
+    if max_rank is not None:
+        positive["max_rank"] = max_rank
+        if solver not in ("ialm", "adm"):
+            raise InputError(f"max_rank needs the solver ialm or adm, not {solver}")
+    for name, value in positive.items():
+        if not 0 < value < np.inf:
+            raise InputError(f"{name} must be a positive number, not {value}")

@@ -1,54 +1,70 @@
-"""Shrinkage."""
+"""The proximal operators of the l1 and nuclear norms, which every solver shares."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Integers
+from .stacks import normalise_rows, transposed
 
 
-def transposed(stack: Floats) -> Floats:
-    return stack.swapaxes(-1, -2)
+class Shrunk(NamedTuple):
+    """A stack of matrices with lowered singular values, as factors with one row a value."""
+
+    left: Floats  # (count, k, m)
+    values: Floats  # (count, k, 1), after shrinkage
+    right: Floats  # (count, k, n)
+
+    @property
+    def rank(self) -> Integers:
+        """How many singular values of each matrix are left."""
+        return np.asarray((self.values > 0).sum(axis=(1, 2)))
+
+    def columns(self) -> Floats:
+        """Return U times the values, laid out as BLAS multiplies it fastest."""
+        return np.multiply(transposed(self.left), transposed(self.values), order="C")
+
+    def matrices(self) -> Floats:
+        """Multiply the factors out."""
+        return self.columns() @ self.right
+
+    def flipped(self) -> "Shrunk":
+        """Return the factors of the transposed matrices."""
+        return Shrunk(self.right, self.values, self.left)
 
 
-def norms(stack: Floats) -> Floats:
-    flat = stack.reshape(len(stack), 1, -1)
-    return np.sqrt(flat @ transposed(flat))
+def clip_entries(
+    stack: Floats, bound: Floats, seen: Floats | None, out: Floats | None = None
+) -> Floats:
+    """Return what shrinking each entry by `bound` takes away: nothing where `seen` is 0."""
+    clipped = stack.clip(-bound, bound, out=out)
+    if seen is not None:
+        clipped *= seen
+    return clipped
 
 
-class Exact:
-    def __call__(self, stack, threshold, out):
-        precise = stack.astype(np.float64, copy=False)
-        squares, vectors = np.linalg.eigh(precise @ transposed(precise))
-        values = np.sqrt(np.maximum(squares[:, None], 1e-300))
-        gains = np.maximum(1 - threshold / values, 0)
-        np.matmul(((vectors * gains) @ transposed(vectors)).astype(stack.dtype), stack, out=out)
-        return np.count_nonzero(gains, axis=(1, 2))
-
-    def keep(self, which):
-        pass
+def shrink_entries(stack: Floats, bound: Floats, seen: Floats | None) -> Floats:
+    """Move each seen entry towards zero by `bound`: sign(x) max(|x| - bound, 0)."""
+    return stack - clip_entries(stack, bound, seen)
 
 
-class Capped:
-    def __init__(self, stack, rank):
-        self.seed = np.random.default_rng(0).standard_normal((rank, stack.shape[2])).astype(stack.dtype)
-        self.seed /= np.linalg.norm(self.seed, axis=1, keepdims=True)
-        self.right = np.repeat(self.seed[None], len(stack), axis=0)
-        self.seed *= 1e-3
+def shrink_singular_values(stack: Floats, threshold: Floats, spare: int = 0) -> Shrunk:
+    """Lower each singular value by `threshold`: U max(sigma - threshold, 0) V'.
 
-    def __call__(self, stack, threshold, out):
-        left = np.empty((self.right.shape[1], len(stack), stack.shape[1]), stack.dtype)
-        by_tile = left.swapaxes(0, 1)
-        np.matmul(self.right, transposed(stack), out=by_tile)
-        floor = (1e-3 * threshold[:, 0, 0]) ** 2
-        for index, row in enumerate(left):
-            if index:
-                row -= np.einsum("kb,kbm->bm", np.einsum("kbm,bm->kb", left[:index], row), left[:index])
-            row /= np.sqrt(np.maximum(np.einsum("bm,bm->b", row, row), floor))[:, None]
-        right = by_tile @ stack
-        values = np.sqrt(np.einsum("bkn,bkn->bk", right, right))[..., None] + 1e-6 * threshold
-        gains = np.maximum(1 - threshold / values, 0)
-        np.matmul(transposed(by_tile), right * gains, out=out)
-        self.right = right / values + self.seed * (gains == 0)
-        return np.count_nonzero(gains, axis=(1, 2))
+    The factors also hold the next `spare` singular vectors. All come from the Gram matrix of
+    the shorter side, which costs a fraction of an SVD.
+    """
+    if stack.shape[1] > stack.shape[2]:
+        return shrink_singular_values(transposed(stack), threshold, spare).flipped()
+    precise = stack.astype(np.float64, copy=False)  # squaring halves the digits
+    squares, vectors = np.linalg.eigh(precise @ transposed(precise))
+    values = np.sqrt(np.maximum(squares[:, ::-1, None], 0)).astype(stack.dtype)
+    width = max(1, (values > threshold).sum(axis=1).max() + spare)
+    left = transposed(vectors)[:, ::-1][:, :width].astype(stack.dtype, order="C")
+    return shrink_rows(left, left @ stack, threshold)
 
-    def keep(self, which):
-        self.right = self.right[which]
+
+def shrink_rows(left: Floats, projected: Floats, threshold: Floats) -> Shrunk:
+    """Shrink a stack, given its left singular vectors and their product with it."""
+    lengths = normalise_rows(projected)
+    return Shrunk(left, np.maximum(lengths - threshold, 0), projected)

@@ -1,0 +1,86 @@
+"""What the solvers have in common: their state, and how progress is measured."""
+
+import math
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Mask
+from .shrinkage import Shrunk
+from .stacks import norms, ratio
+
+# |X| counts as at most this many |L|, so that huge outliers cannot hide an error in L.
+LARGEST_SIZE = 100.0
+
+
+class Residuals(NamedTuple):
+    """How far each matrix is from the two conditions of optimality, both relative."""
+
+    primal: Floats  # |X - L - S|
+    dual: Floats  # the gap between the subgradients of |L|_* and of lambda |S|_1
+
+    def meet(self, tol: float) -> Mask:
+        """The objective's error is first order in the primal residual, second in the dual."""
+        return (self.primal <= tol) & (self.dual <= math.sqrt(tol))
+
+
+class Problem(NamedTuple):
+    """A stack of matrices to split, and how."""
+
+    data: Floats  # X, with zero where it was not observed
+    mask: Mask | None
+    weight: float
+    tol: float
+    max_rank: int | None
+
+
+class Solver(ABC):
+    """One algorithm at work on a stack. Each array attribute has one entry for each matrix."""
+
+    low_rank: Shrunk
+
+    def __init__(self, problem: Problem, precision: type[np.floating] = np.float64) -> None:
+        self.data: Floats = problem.data.astype(precision, copy=False)
+        self.seen = None if problem.mask is None else problem.mask.astype(precision)
+        self.weight = problem.weight
+        self.tol = problem.tol
+        size = norms(self.data)
+        self.size: Floats = np.where(size > 0, size, 1)
+
+    @staticmethod
+    def works_alone(shape: tuple[int, ...], max_rank: int | None) -> bool:
+        """Say whether matrices of this shape would sway each other's results in one stack."""
+        return False
+
+    @abstractmethod
+    def step(self) -> Residuals:
+        """Run one iteration."""
+
+    @abstractmethod
+    def sparse_part(self, which: Mask) -> Floats:
+        """Return S for the chosen matrices."""
+
+    def low_rank_part(self, which: Mask) -> Shrunk:
+        """Return L for the chosen matrices."""
+        return Shrunk(*(factor[which] for factor in self.low_rank))
+
+    def confirm(self, which: Mask) -> Mask:
+        """Of the chosen matrices, return those whose last residuals can be trusted."""
+        return which
+
+    def keep(self, which: Mask) -> None:
+        """Go on with the chosen matrices only."""
+        self.low_rank = self.low_rank_part(which)
+        for name, value in vars(self).items():
+            if isinstance(value, np.ndarray):
+                setattr(self, name, value[which])
+
+    def residuals(self, misfit: Floats, gap: Floats, subgradient: Floats) -> Residuals:
+        """Make relative residuals from the norms of X - L - S, the dual gap and a subgradient."""
+        return Residuals(ratio(misfit, self.reference_size()), ratio(gap, subgradient))
+
+    def reference_size(self) -> Floats:
+        """Return the norm to which the primal residual is relative."""
+        size: Floats = np.minimum(self.size, LARGEST_SIZE * norms(self.low_rank.values))
+        return size

@@ -1,0 +1,122 @@
+"""Singular value shrinkage without a full decomposition.
+
+A solver's matrix changes little between iterations, so one step of subspace iteration from the
+last singular vectors follows it, at two thin matrix products a step.
+"""
+
+import math
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+
+from ..arrays import Floats, Mask
+from .shrinkage import Shrunk, shrink_rows, shrink_singular_values
+from .stacks import diagonals, normalise_rows, transposed
+
+SMALL_SIDE = 64  # up to this shorter side a full decomposition costs little
+SPARE = 4  # vectors followed beyond the rank, in which a rising singular value shows first
+LANES = 8  # BLAS multiplies widths that are multiples of this fastest
+WIDEST_SHARE = 0.4  # of the shorter side; past it the full decomposition is as cheap
+RIDGE = 1e-13  # above rounding, so that dependent rows cannot break a Cholesky factorisation
+NEGLIGIBLE = 1e-3  # a share too small to sway a result, yet far above rounding
+
+
+Follower = Callable[[Floats, Floats, Shrunk], Shrunk]
+
+
+def follower(shape: tuple[int, ...], max_rank: int | None) -> Follower | None:
+    """Return the shrinkage that suits a stack, or None if the full decomposition does."""
+    if max_rank:
+        return shrink_fixed_rank
+    return shrink_any_rank if min(shape[1:]) > SMALL_SIDE else None
+
+
+def start(stack: Floats, max_rank: int | None) -> Shrunk:
+    """Return a zero estimate of `stack`, with arbitrary vectors to iterate from."""
+    count, m, n = stack.shape
+    width = min(max_rank or LANES, m, n)
+    left, right = (np.tile(_probes(width, side), (count, 1, 1)) for side in (m, n))
+    return Shrunk(left, np.zeros((count, width, 1), np.float32), right)
+
+
+def shrink_any_rank(stack: Floats, threshold: Floats, last: Shrunk) -> Shrunk:
+    """Shrink a stack of one large matrix, widening the subspace until it holds the rank."""
+    _, m, n = stack.shape
+    if m > n:
+        return shrink_any_rank(transposed(stack), threshold, last.flipped()).flipped()
+    guess = _nudged(last)[:, : math.ceil((last.rank[0] + SPARE) / LANES) * LANES]
+    while (width := guess.shape[1]) <= WIDEST_SHARE * m:
+        basis = _orthonormal_rows(transposed(stack @ transposed(guess)))
+        inner = shrink_singular_values(basis @ stack, threshold, SPARE + LANES)
+        if inner.rank[0] <= width - SPARE // 2:
+            return inner._replace(left=inner.left @ basis)
+        guess = np.hstack([inner.right, _probes(width, n)[None]])
+    return shrink_singular_values(stack, threshold, SPARE + LANES)
+
+
+def shrink_fixed_rank(stack: Floats, threshold: Floats, last: Shrunk) -> Shrunk:
+    """Shrink only as many singular values as `last` has, with no LAPACK call for each matrix."""
+    count, width, _ = last.right.shape
+    vectors = np.empty((width, count, stack.shape[1]), stack.dtype)
+    left = vectors.swapaxes(0, 1)
+    np.matmul(_nudged(last), transposed(stack), out=left)
+    _orthonormalise(vectors, NEGLIGIBLE * threshold.ravel())
+    return shrink_rows(left, left @ stack, threshold)
+
+
+def spectral_norms_below(stack: Floats, limit: Floats) -> Mask:
+    """Say whether all singular values of each matrix are below `limit`.
+
+    They are exactly when I - A A' / limit^2 is positive definite, which Cholesky finds out
+    several times faster than the values themselves can be found.
+    """
+    wide = stack if stack.shape[1] <= stack.shape[2] else transposed(stack)
+    wide = wide / limit
+    margins = wide @ transposed(wide)
+    np.negative(margins, out=margins)
+    diagonals(margins)[:] += 1
+    return _are_positive_definite(margins)
+
+
+def _nudged(last: Shrunk) -> Floats:
+    """Return the right vectors, the unused ones disturbed: they may have collapsed or faded."""
+    nudges: Floats = (last.values == 0) * (NEGLIGIBLE * _probes(*last.right.shape[1:]))
+    return last.right + nudges
+
+
+def _are_positive_definite(stack: Floats) -> Mask:
+    try:
+        np.linalg.cholesky(stack)
+    except np.linalg.LinAlgError:  # which does not say for which matrix
+        if len(stack) == 1:
+            return np.zeros(1, bool)
+        return np.concatenate([_are_positive_definite(half) for half in np.array_split(stack, 2)])
+    return np.ones(len(stack), bool)
+
+
+def _orthonormal_rows(rows: Floats) -> Floats:
+    """Orthonormalise one matrix. Cholesky is faster than QR, and exact enough for float32."""
+    if rows.dtype == np.float64:
+        return transposed(np.linalg.qr(rows[0].T)[0][None])
+    units = rows.astype(np.float64)
+    normalise_rows(units)
+    gram = units @ transposed(units)
+    diagonals(gram)[:] += RIDGE
+    return (np.linalg.inv(np.linalg.cholesky(gram)) @ units).astype(np.float32)
+
+
+def _orthonormalise(vectors: Floats, shortest: Floats) -> None:
+    """Run Gram-Schmidt in place on (k, count, m). A rest under `shortest` fades instead."""
+    for index, vector in enumerate(vectors):
+        if index:
+            earlier = vectors[:index]
+            vector -= np.einsum("kb,kbm->bm", np.einsum("kbm,bm->kb", earlier, vector), earlier)
+        vector /= np.maximum(np.sqrt(np.einsum("bm,bm->b", vector, vector)), shortest)[:, None]
+
+
+@lru_cache(maxsize=8)
+def _probes(width: int, length: int) -> Floats:
+    """Return rows of about unit length in general position, the same on every call."""
+    rows = np.random.default_rng(width).standard_normal((width, length), np.float32)
+    return rows / np.float32(length**0.5)
