@@ -14,6 +14,7 @@ from .shades import UNKNOWN_SHADE, to_shades
 PANEL_SIDES = (600, 1600)  # pixels: a smaller map is enlarged, a larger one reduced
 MARGIN = 8  # cells around the known area
 LINE = 30  # pixels for a line of text
+PALE_BLUE = (250, 230, 210)  # BGR
 FONT, FONT_SCALE = cv2.FONT_HERSHEY_SIMPLEX, 0.55
 
 
@@ -77,10 +78,10 @@ def draw_report(split: Split) -> Pixels:
     sparse = split.sparse[window]
     result = _panel(to_shades(after))
     for change in CHANGES.values():
-        _paint(result, _is(change, before, after), change)
+        _paint(result, _is(change, before, after), change.colour)
     noise = _panel(np.full(before.shape, WHITE, np.uint8))
-    _paint(noise, sparse < -0.5, CHANGES["obstacles_added"])
-    _paint(noise, sparse > 0.5, CHANGES["obstacles_removed"])
+    _paint(noise, sparse < -0.5, PALE_BLUE)
+    _paint(noise, sparse > 0.5, CHANGES["obstacles_removed"].colour)
     walls = cv2.convertScaleAbs(1 - split.low_rank[window][::-1].clip(0, 1), alpha=WHITE)
     panels = [
         _titled(_panel(to_shades(before)), "Input"),
@@ -121,8 +122,8 @@ def _panel(shades: Pixels) -> Pixels:
     return cv2.cvtColor(_fitted(shades), cv2.COLOR_GRAY2BGR)
 
 
-def _paint(panel: Pixels, cells: Mask, change: Change) -> None:
-    panel[_fitted((~cells[::-1]).view(np.uint8)) == 0] = change.colour
+def _paint(panel: Pixels, cells: Mask, colour: tuple[int, int, int]) -> None:
+    panel[_fitted((~cells[::-1]).view(np.uint8)) == 0] = colour
 
 
 def _titled(panel: Pixels, title: str) -> Pixels:

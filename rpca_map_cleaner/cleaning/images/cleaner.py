@@ -13,14 +13,15 @@ from ...lowrank.pursuit import rpca
 from ..masks import grow
 from .dots import Rendering, to_grid
 from .settings import IMAGE_DEFAULTS, ImageSettings
-from .single import supported_dots, wall_dots
+from .single import longest_wall, supported_dots
 
 HISTORY = 160  # frames: 16 s at 10 Hz. What is in half of them stays.
 MIN_FRAMES, SOLVED_FRAMES = 3, 32  # fewer make no majority; more add only time
 WOBBLE = 0.1  # metres by which a still thing's dot moves from frame to frame
 MIN_INKED_SHARE = 0.25  # of the frames; rarer pixels would only thicken a wall
-# Shares of the newest frame that lie on the background while the lidar stands still.
-STILL_WALLS, STILL_DOTS = 0.9, 0.6
+# The view has moved if the newest frame has this share of its dots, or a wall this long in metres,
+# off the background. People make neither.
+MOVED_SHARE, MOVED_WALL = 0.4, 1.0
 
 
 class CleanImage(NamedTuple):
@@ -43,23 +44,22 @@ class Frames:
     def solve(self, settings: ImageSettings = IMAGE_DEFAULTS) -> CleanImage:
         """Return what stays. If the view moves, time says nothing, so structure alone decides."""
         dots, resolution = self.newest.dots, settings.resolution
-        walls = wall_dots(dots, resolution)
-        lasting = self._lasting_dots(walls, max(WOBBLE / resolution, 1.5))
-        kept = supported_dots(dots, walls, resolution) if lasting is None else lasting
+        lasting = self._lasting_dots(resolution)
+        kept = supported_dots(dots, resolution) if lasting is None else lasting
         grid = to_grid(kept, resolution)
         noise = grid.with_cells((dots & ~kept)[::-1] * np.int8(OCCUPIED))
         picture = self.newest.showing(kept)
         return CleanImage(grid, to_grid(dots, resolution), noise, picture, lasting is not None)
 
-    def _lasting_dots(self, walls: Mask, wobble: float) -> Mask | None:
+    def _lasting_dots(self, resolution: float) -> Mask | None:
         if len(self.recent) < MIN_FRAMES:
             return None
         dots = self.newest.dots
-        background, usual = _background(self.recent, dots.shape, wobble)
-        for part, share in ((walls, STILL_WALLS), (dots, STILL_DOTS)):
-            if np.count_nonzero(part & background) < share * np.count_nonzero(part):
-                return None
-        return background & (usual | dots) | walls
+        background, usual = _background(self.recent, dots.shape, max(WOBBLE / resolution, 1.5))
+        new = dots & ~background
+        if new.sum() > MOVED_SHARE * dots.sum() or longest_wall(new, resolution) >= MOVED_WALL:
+            return None
+        return background & (usual | dots)
 
 
 class ImageCleaner:

@@ -1,16 +1,62 @@
-"""Clean one rendered scan by its structure."""
+"""Clean one rendered scan by its structure: walls are dotted lines, and those are low-rank."""
 
+import cv2
 import numpy as np
 
-from ...arrays import Mask
+from ...arrays import Integers, Mask
+from ..masks import Groups, distance_to, grow
 from ..structure import low_rank_structure, points_of
 
+# Metres. Scattered dots line up by chance in one tiling, but seldom in two.
+TILE_SIZES = (1.8, 2.4)
+WALL_LEVEL = 0.4  # of L, where 1 is wall
+MAX_DOT_AREA = 81  # pixels; viewers draw a return no larger
+MIN_ALIKE_DOTS = 5  # fewer pieces of one size may be the legs of a table
+MIN_CLUSTER = 1.5  # times a dot's area: more than one return
+WALL_DOT_SPACING = 0.3  # metres; a degree between beams leaves less, out to 17 m
 
-def wall_dots(dots: Mask, resolution: float) -> Mask:
-    walls = np.zeros_like(dots)
-    walls[dots] = low_rank_structure(dots, 2.4 / resolution).at(points_of(dots)) > 0.4
+
+def supported_dots(dots: Mask, resolution: float) -> Mask:
+    """Keep walls and clusters. One picture cannot tell a table's leg from a person's."""
+    pieces = Groups.of(dots)
+    areas = pieces.tally(dots)
+    on_wall = pieces.tally(_wall_dots(_centres(dots, pieces), resolution)) > 0
+    return pieces.paint(on_wall | (areas >= MIN_CLUSTER * _dot_area(areas[1:])))
+
+
+def longest_wall(dots: Mask, resolution: float) -> float:
+    """Return the length in metres of the longest dotted line."""
+    reach = WALL_DOT_SPACING / 2 / resolution
+    walls = _wall_dots(_centres(dots, Groups.of(dots)), resolution)
+    outlines, _ = cv2.findContours(
+        grow(walls, reach).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+    )
+    radii = [cv2.minEnclosingCircle(outline)[1] - reach for outline in outlines]
+    return 2 * max(radii, default=0.0) * resolution
+
+
+def _wall_dots(dots: Mask, resolution: float) -> Mask:
+    """Return the dots that are part of L."""
+    points, walls = points_of(dots), np.zeros_like(dots)
+    levels = [low_rank_structure(dots, size / resolution).at(points) for size in TILE_SIZES]
+    walls[dots] = np.minimum.reduce(levels) > WALL_LEVEL
     return walls
 
 
-def supported_dots(dots: Mask, walls: Mask, resolution: float) -> Mask:
-    return walls
+def _dot_area(areas: Integers) -> int:
+    """Return the pixels that one return covers: the commonest size of a small piece."""
+    counts = np.bincount(areas[areas <= MAX_DOT_AREA], minlength=1)
+    return int(counts.argmax()) if counts.max() >= MIN_ALIKE_DOTS else 1
+
+
+def _centres(dots: Mask, pieces: Groups) -> Mask:
+    """Undo the size at which dots were drawn, or each would be a little wall of its own."""
+    if not dots.any():
+        return dots
+    depth, labels = distance_to(~dots)[dots], pieces.labels[dots]
+    deepest = np.zeros(pieces.count, np.float32)
+    np.maximum.at(deepest, labels, depth)
+    is_deep = depth >= np.minimum(np.quantile(deepest[1:], 0.1), deepest[labels])
+    centres = np.zeros_like(dots)
+    centres[dots] = is_deep
+    return centres
