@@ -1,0 +1,57 @@
+"""Make a Gazebo world from a map, a rosbag or rendered scans. The map is cleaned first."""
+
+import shlex
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from ..errors import InputError
+from ..formats import pictures
+from ..formats.maps import bare_map
+from ..formats.reading import reading
+from ..gazebo.export import MAP, export_world
+from ..gazebo.settings import ExportSettings
+from .flags import add_settings, read_settings
+from .inputs import INPUT_HELP, add_input_arguments, input_files, read_grid
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("input", type=Path, help=INPUT_HELP)
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="DIR", help="Folder for the world"
+    )
+    parser.add_argument("--no-clean", action="store_true", help="Export the map as it is given")
+    parser.add_argument(
+        "--relief",
+        action="store_true",
+        help="Make a heightmap of a bare image's grey levels, uncleaned; dark is high",
+    )
+    add_settings(parser, ExportSettings, "world")
+    add_input_arguments(parser)
+
+
+def run(arguments: Namespace) -> None:
+    path, folder = arguments.input, arguments.output
+    settings, relief = read_settings(arguments, ExportSettings), None
+    if arguments.relief:
+        if path.suffix.lower() not in pictures.SUFFIXES:
+            raise InputError(f"{path}: --relief needs a bare image as the input")
+        settings, pixels = replace(settings, format="heightmap"), pictures.read_picture(path)
+        grid = bare_map(pixels, arguments.resolution)
+        relief = pictures.WHITE - pictures.to_grey(pixels)[::-1]
+    else:
+        grid = read_grid(path, arguments, cleaned=not arguments.no_clean)
+    with reading(path):
+        exported = export_world(
+            grid,
+            folder,
+            settings,
+            robot_radius=arguments.robot_radius,
+            relief=relief,
+            inputs=input_files(path),
+        )
+    print(f"{exported.sdf}: {exported.summary}")
+    print(f"{folder / MAP}: the matching map, at {grid.resolution:g} m a cell")
+    if not settings.model:
+        program = "gazebo" if settings.is_classic else "gz sim -r"
+        print(f"Open it with: {program} {shlex.quote(str(exported.sdf))}")

@@ -1,0 +1,58 @@
+"""Walls, or any relief, as the square picture that Gazebo takes for terrain."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ..arrays import Pixels
+from ..errors import InputError
+from ..grid import Grid
+
+SIDES = [(1 << n) + 1 for n in range(5, 13)]  # Gazebo takes only 2^n + 1 samples
+OVERSAMPLED_UP_TO = 1025  # samples a side; past this, load time matters more than steep walls
+MARGIN = 2  # cells of floor around the outermost wall, for its outer face
+PEAK = 255  # 8 bits, because Classic misreads 16
+
+
+@dataclass(frozen=True)
+class Heightmap:
+    """`samples` span `size` metres around `centre` along the map's axes; row 0 is the highest y."""
+
+    samples: Pixels
+    centre: tuple[float, float]
+    size: float
+
+
+def sample_heights(heights: Pixels, grid: Grid, *, around_zero: bool, smooth: bool) -> Heightmap:
+    """Resample the 8-bit `heights` of the cells of `grid`, since Gazebo cannot turn a heightmap."""
+    left, bottom, width, depth = cv2.boundingRect(heights)
+    box = np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * (np.array([width, depth]) + 2.0 * MARGIN)
+    corners = grid.to_world(box + np.array([left, bottom]) - MARGIN)
+    centre = np.zeros(2) if around_zero else (corners.min(axis=0) + corners.max(axis=0)) / 2
+    size = 2 * float(abs(corners - centre).max())
+    side = _side(size, grid.resolution)
+
+    spacing = size / (side - 1)
+    top_left = centre + np.array([-size, size]) / 2
+    first, right, down = grid.to_cells(top_left + spacing * np.array([[0, 0], [1, 0], [0, -1]]))
+    to_cells = np.column_stack([right - first, down - first, first - 0.5])
+    flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_LINEAR if smooth else cv2.INTER_NEAREST)
+    samples = cv2.warpAffine(heights, to_cells, (side, side), flags=flags)
+    if not smooth:  # a turned cell can fall between four samples
+        centres = grid.to_world(np.argwhere(heights)[:, ::-1] + 0.5)
+        columns, rows = np.rint(abs(centres - top_left) / spacing).astype(np.intp).T
+        samples[rows, columns] = PEAK
+    return Heightmap(samples, (float(centre[0]), float(centre[1])), size)
+
+
+def _side(size: float, resolution: float) -> int:
+    """Return two samples to a cell where that is cheap, and never fewer than one."""
+    cells = size / resolution
+    for side in SIDES:
+        if side - 1 >= (2 * cells if side < OVERSAMPLED_UP_TO else cells):
+            return side
+    raise InputError(
+        f"a heightmap of {size:.0f} m at {resolution:g} m a cell is past the limit of "
+        f"{SIDES[-1]} samples a side; export a mesh instead"
+    )
