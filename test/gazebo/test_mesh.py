@@ -1,0 +1,124 @@
+"""Seeded property tests of the walls, on the STL as it is written."""
+
+from collections import Counter
+
+import cv2
+import numpy as np
+import pytest
+from scipy import ndimage
+
+from rpca_map_cleaner import load_map
+from rpca_map_cleaner.gazebo.export import export_world
+from rpca_map_cleaner.gazebo.settings import ExportSettings
+from rpca_map_cleaner.grid import FREE, OCCUPIED, Grid
+from rpca_map_cleaner.sim.buildings import random_building
+from rpca_map_cleaner.sim.survey import surveyed_map
+
+FINE = 6  # samples along a cell
+CELL = 0.05
+
+
+def walls_of(grid, folder, **settings):
+    """Export, check that the mesh is closed, and return its triangles in cells and metres up."""
+    export_world(grid, folder, ExportSettings(**settings))
+    data = (folder / "walls.stl").read_bytes()
+    facets = np.frombuffer(data, np.dtype([("v", "<f4", (4, 3)), ("", "<u2")]), offset=84)["v"]
+    assert len(facets) == int.from_bytes(data[80:84], "little")
+    normals, triangles = facets[:, 0], facets[:, 1:].astype(float)
+    wound = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    assert ((wound * normals).sum(axis=1) > 0).all()
+    edges = Counter((tuple(t[k - 1]), tuple(t[k])) for t in triangles.tolist() for k in range(3))
+    assert all(edges[end, start] == count for (start, end), count in edges.items())
+    plan = grid.to_cells(triangles[..., :2])
+    assert abs(plan - plan.round()).max() < 1e-3
+    return np.dstack([plan.round(), triangles[..., 2]])
+
+
+def roof_count(triangles, shape):
+    """Count the upward faces above FINE x FINE points of each cell."""
+    count = np.zeros(np.multiply(shape, FINE), int)
+    for corners in triangles[(triangles[..., 2] > 0).all(axis=1), :, :2] * FINE:
+        (left, bottom), (right, top) = corners.min(0).astype(int), corners.max(0).astype(int)
+        y, x = np.ogrid[bottom + 0.50013 : top, left + 0.4999071 : right]
+        inside = True
+        for (x0, y0), (x1, y1) in zip(corners, np.roll(corners, -1, axis=0), strict=True):
+            inside = inside & ((x1 - x0) * (y - y0) > (y1 - y0) * (x - x0))
+        count[bottom:top, left:right] += inside
+    return count
+
+
+def finely(mask):
+    return mask.repeat(FINE, axis=0).repeat(FINE, axis=1)
+
+
+def random_grid(seed):
+    """From lone specks to a sponge, with many holes and diagonal touches."""
+    rng = np.random.default_rng(seed)
+    field = cv2.blur(rng.random(rng.integers(1, 40, 2)), (1 + seed % 4,) * 2)
+    solid = field >= np.quantile(field, rng.uniform(0.2, 0.95))
+    cells = np.where(solid, OCCUPIED, rng.integers(-1, 1, solid.shape))
+    return Grid(cells, CELL, (*rng.uniform(-30, 30, 2), rng.uniform(-4, 4)))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_footprint_is_exactly_the_occupied_cells(seed, tmp_path):
+    grid = random_grid(seed)
+    solid = grid.cells == OCCUPIED
+    triangles = walls_of(grid, tmp_path, wall_height=2.0)
+    assert np.array_equal(roof_count(triangles, solid.shape), finely(solid))
+    assert np.linalg.det(triangles).sum() / 6 == pytest.approx(2 * solid.sum())  # wound outward
+    sides = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    perimeter = sum(np.diff(np.pad(solid, 1), axis=axis).sum() for axis in (0, 1))
+    assert abs(sides[:, :2]).sum() / 2 == pytest.approx(2 * perimeter)  # so no face is inside
+
+
+@pytest.mark.parametrize("height", [255, 256, 257, 512])
+def test_a_tall_block_is_one_box(height, tmp_path):
+    assert len(walls_of(Grid(np.full((height, 3), OCCUPIED), CELL), tmp_path)) == 12
+
+
+def check_simplified(grid, folder, tolerance):
+    solid = np.pad(finely(grid.cells == OCCUPIED), 4 * FINE)
+    triangles = walls_of(grid, folder, simplify=tolerance)
+    count = np.pad(roof_count(triangles, grid.cells.shape), 4 * FINE)
+    assert count.max() == 1
+    built, metres = count > 0, CELL / FINE
+    room_before, room_after = (metres * ndimage.distance_transform_edt(~m) for m in (solid, built))
+    # Sampling misses the very tip of a sharp corner.
+    assert room_before[built].max() <= tolerance + 1.5 * metres
+    assert room_after[solid].max() <= tolerance + 3 * metres
+
+    def stay_joined(earlier, later):
+        parts, later_parts = ndimage.label(earlier)[0], ndimage.label(later, np.ones((3, 3)))[0]
+        both = earlier & later & (np.minimum(room_before, room_after) > 0.12)
+        pairs = np.unique(np.column_stack([parts[both], later_parts[both]]), axis=0)
+        return len(pairs) == len(set(pairs[:, 0]))
+
+    assert stay_joined(room_before > 0.1 + metres, room_after > 0.1 - metres), "a door closed"
+    assert stay_joined(room_after > 2 * metres, ~solid), "a wall opened"
+    return triangles
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_simplifying_keeps_the_tolerance_the_walls_and_the_doors(seed, tmp_path):
+    check_simplified(random_grid(seed), tmp_path, (0.03, 0.05, 0.08, 0.15, 0.5)[seed % 5])
+
+
+@pytest.mark.parametrize("tolerance", [0.05, 0.3])
+def test_simplifying_a_building(tolerance, tmp_path):
+    grid = surveyed_map(random_building(3, size=(8, 6), angle=0.5))
+    assert len(check_simplified(grid, tmp_path, tolerance)) < len(walls_of(grid, tmp_path)) / 2
+
+
+@pytest.mark.parametrize("end", [(90, 90), (90, 40), (90, 7), (90, 5)])
+def test_a_thin_slanted_wall_becomes_straight_and_does_not_taper(end, tmp_path):
+    cells = cv2.line(np.full((100, 100), FREE, np.uint8), (5, 5), end, OCCUPIED)
+    triangles = walls_of(Grid(cells, CELL), tmp_path, simplify=CELL)
+    assert len(triangles) <= 40
+    thickness = roof_count(triangles, cells.shape).sum(axis=0)[12 * FINE : 83 * FINE]
+    assert thickness.min() >= FINE / 2
+
+
+def test_triangle_counts_on_a_real_map(shared_data, tmp_path):
+    grid = load_map(next((shared_data / "maps/nav2_warehouse").glob("*.yaml")))
+    assert len(walls_of(grid, tmp_path, simplify=0.05)) < 6000
