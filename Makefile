@@ -12,7 +12,7 @@ BENCHMARKS := $(filter-out __init__ measure,$(basename $(notdir $(sort $(wildcar
 # A sourced ROS brings pytest plugins that fit only its own pytest.
 export PYTEST_DISABLE_PLUGIN_AUTOLOAD := 1
 
-.PHONY: demo test test-install lint bench
+.PHONY: demo test test-install lint bench settings
 
 demo: $(READY)
 	$(RUN) -m rpca_map_cleaner.ros.demo out/demo
@@ -32,6 +32,9 @@ lint: $(READY)
 bench: $(READY)
 	$(VENV)/bin/python -m pip install --quiet --requirement env/bench.txt
 	@set -e; for name in $(BENCHMARKS); do $(RUN) -m bench.$$name; done
+
+settings: $(READY)
+	$(VENV)/bin/python docs/make_settings.py
 
 $(READY): setup.py $(wildcard env/$(ROS).txt)
 	env/create $(VENV) $(ROS) $(PYTHON)

@@ -6,6 +6,8 @@
   <maintainer email="maintainers@users.noreply.rpcamapcleaner.example">Rpcamapcleaner maintainers</maintainer>
   <license>Apache-2.0</license>
 
+  <!-- Without it, apt's numpy uses the reference BLAS, which is several times slower. -->
+  <exec_depend>libopenblas-dev</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
   <exec_depend>python3-scipy</exec_depend>

@@ -1,0 +1,46 @@
+"""Drive a simulated lidar among people, into the cleaner."""
+
+from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription
+from launch.launch_description_sources import PythonLaunchDescriptionSource
+from launch.substitutions import LaunchConfiguration, ThisLaunchFileDir
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+from launch import LaunchDescription
+
+SIM_ARGUMENTS = [
+    ("world", "", "Map file to drive through; if empty, a built-in office"),
+    ("seed", 0, "Seed of the people and the faults"),
+    ("people", 6, "How many people walk about"),
+    ("speed", 0.6, "Speed of the robot in m/s; 0 stands still"),
+]
+
+
+def generate_launch_description() -> LaunchDescription:
+    lidar = Node(
+        package="rpca_map_cleaner",
+        executable="sim_lidar",
+        namespace=LaunchConfiguration("namespace"),
+        output="screen",
+        parameters=[
+            {
+                name: ParameterValue(LaunchConfiguration(name), value_type=type(default))
+                for name, default, _ in SIM_ARGUMENTS
+            },
+            {"publish_map": True, "publish_image": True},
+        ],
+    )
+    return LaunchDescription(
+        [
+            *(
+                DeclareLaunchArgument(name, default_value=str(default), description=purpose)
+                for name, default, purpose in SIM_ARGUMENTS
+            ),
+            DeclareLaunchArgument("input", default_value="scan", description="map, scan or image"),
+            DeclareLaunchArgument("rviz_frame", default_value="odom", description="Frame of RViz"),
+            IncludeLaunchDescription(
+                PythonLaunchDescriptionSource([ThisLaunchFileDir(), "/cleaner.launch.py"])
+            ),
+            lidar,
+        ]
+    )

@@ -1,0 +1,89 @@
+"""The `map_cleaner` node: one input, one worker, and the services and reports around them."""
+
+import time
+from concurrent.futures import Future
+
+from rclpy.node import Node
+
+from ..declaration import SettingGroup
+from .clock import steady_timer
+from .image_input import ImageInput
+from .input import Input, Result
+from .map_input import MapInput
+from .parameters import Parameters
+from .scan_input import ScanInput
+from .services import Services
+from .settings import CLEANER_GROUPS, NodeSettings
+from .status import Status
+from .worker import Worker
+
+INPUTS: dict[str, type[Input]] = {"map": MapInput, "scan": ScanInput, "image": ImageInput}
+TICK = 0.2  # seconds
+
+
+class MapCleaner:
+    """All state lives on the executor's thread. The worker gets copies, so nothing needs a lock."""
+
+    def __init__(self, node: Node) -> None:
+        self._node, self._status = node, Status(node)
+        self._parameters = Parameters(node, CLEANER_GROUPS, self._retune)
+        self._worker = Worker(node, self._finish)
+        self._services = Services(node, self._parameters, self._latest, self._reset)
+        self._input = self._open_input()
+        self._solved, self._solved_at, self._failure = 0, -float("inf"), ""
+        steady_timer(node, TICK, self._tick)
+
+    def close(self) -> None:
+        """Let a save or an export finish."""
+        self._services.close()
+
+    def _solve_if_due(self) -> None:
+        rested = time.monotonic() - self._solved_at >= self._input.pause(self._worker.cpu_seconds)
+        if self._worker.is_idle and rested and not self._input.is_solved:
+            self._input.is_solved = True
+            if job := self._input.job():
+                self._worker.start(job)
+
+    def _finish(self, outcome: Future[Result]) -> None:
+        # One map that is too large, or meets a fault of ours, must not cost the robot the next.
+        if error := outcome.exception():
+            self._failure = f"cleaning failed: {type(error).__name__}: {error}"
+        else:
+            self._input.publish(outcome.result())
+            self._solved, self._failure = self._solved + 1, ""
+        self._solved_at = time.monotonic()
+        self._solve_if_due()
+
+    def _tick(self) -> None:
+        self._input.tick()
+        self._solve_if_due()
+        figures = {
+            "messages received": self._input.received,
+            "messages skipped": self._input.skipped,
+            "maps solved": self._solved,
+            "last solve (CPU s)": f"{self._worker.cpu_seconds:.3f}",
+            "solving": not self._worker.is_idle,
+        }
+        state = f"{'cleaning' if self._input.received else 'waiting for'} {self._input.source}"
+        self._status.report(state, self._input.problem() or self._failure, figures)
+
+    def _open_input(self) -> Input:
+        kind = INPUTS[self._parameters[NodeSettings].input]
+        opened = kind(self._node, self._parameters, self._status, self._solve_if_due)
+        self._status.inform(f"listening on {opened.source}")
+        return opened
+
+    def _retune(self, changed: set[type[SettingGroup]]) -> None:
+        self._worker.abandon()
+        if isinstance(self._input, INPUTS[self._parameters[NodeSettings].input]):
+            self._input.retune(changed)
+        else:
+            self._input.topics.close()
+            self._input = self._open_input()
+
+    def _reset(self) -> None:
+        self._worker.abandon()
+        self._input.reset()
+
+    def _latest(self) -> Result | None:
+        return self._input.latest

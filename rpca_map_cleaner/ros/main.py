@@ -1,0 +1,89 @@
+"""Start a node, spin it, and stop cleanly. Nothing heavy is imported before signals are caught."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Protocol
+
+from ..errors import MapCleanerError, MissingExtraError
+
+if TYPE_CHECKING:
+    from rclpy.node import Node
+
+# Seconds. With Python's 5 ms, a scan would wait that long for the solver after each numpy call.
+SWITCH_INTERVAL = 2e-4
+
+
+class Behaviour(Protocol):
+    """What makes a bare node do something. It has a timer, so that spinning notices a signal."""
+
+    def close(self) -> None:
+        """Finish what must not be cut short."""
+
+
+def map_cleaner() -> None:
+    """Run the cleaner."""
+
+    def start(node: "Node") -> Behaviour:
+        from .cleaner import MapCleaner
+
+        return MapCleaner(node)
+
+    _run("map_cleaner", start)
+
+
+def sim_lidar() -> None:
+    """Run the simulated lidar."""
+
+    def start(node: "Node") -> Behaviour:
+        from .sim_lidar import SimLidar
+
+        return SimLidar(node)
+
+    _run("sim_lidar", start)
+
+
+def _run(name: str, start: Callable[["Node"], Behaviour]) -> None:
+    # rclpy's own handlers raise in the middle of callbacks, and twice under `ros2 launch`.
+    signals: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda caught, _: signals.append(caught))
+    _use_one_thread()
+    sys.setswitchinterval(SWITCH_INTERVAL)
+    try:
+        _spin(name, start, until=lambda: bool(signals))
+    except MapCleanerError as error:
+        sys.exit(f"{name}: {error}")
+    # A solve cannot be interrupted, and Python's own exit can crash while one is inside OpenCV.
+    sys.stdout.flush()
+    os._exit(0)
+
+
+def _use_one_thread() -> None:
+    """Leave the robot's other cores alone, unless OMP_NUM_THREADS says otherwise."""
+    if os.environ.setdefault("OMP_NUM_THREADS", "1") == "1":  # BLAS reads it as numpy loads
+        import cv2
+
+        cv2.setNumThreads(1)
+
+
+def _spin(name: str, start: Callable[["Node"], Behaviour], until: Callable[[], bool]) -> None:
+    try:
+        import rclpy
+        from rclpy.executors import SingleThreadedExecutor
+        from rclpy.signals import SignalHandlerOptions
+    except ImportError as error:
+        raise MissingExtraError(f"needs ROS 2 ({error}); source its setup.bash first") from error
+
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    node, executor = rclpy.create_node(name), SingleThreadedExecutor()
+    try:
+        executor.add_node(node)
+        behaviour = start(node)
+        while not until():
+            executor.spin_once()
+        behaviour.close()
+    finally:
+        node.destroy_node()
+        rclpy.shutdown()

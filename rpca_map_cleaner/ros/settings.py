@@ -1,0 +1,45 @@
+"""The settings that only the nodes have."""
+
+from dataclasses import dataclass
+
+from ..cleaning.images.settings import ImageSettings
+from ..cleaning.scans.settings import ScanSettings
+from ..cleaning.settings import Settings
+from ..declaration import SettingGroup, setting
+from ..gazebo.settings import ExportSettings
+
+
+@dataclass(frozen=True)
+class NodeSettings(SettingGroup):
+    """What the node listens to, and where its results go."""
+
+    input: str = setting(
+        "map",
+        "What to clean: the topic map, scan or scan_image",
+        choices=("map", "scan", "image"),
+    )
+    publish_period: float = setting(
+        1.0,
+        "Shortest time between two maps made from scans or images",
+        unit="s",
+        limits=(0.1, 3600.0),
+    )
+    output_dir: str = setting("~/rpca_maps", "The only folder that ~/save and ~/export write to")
+
+
+@dataclass(frozen=True)
+class SimSettings(SettingGroup):
+    """The simulated lidar. These are read once, at start."""
+
+    world: str = setting("", "Map file to drive through; if empty, a built-in office")
+    seed: int = setting(0, "Seed of the people and the faults", limits=(0, 10**9))
+    people: int = setting(6, "How many people walk about", limits=(0, 100))
+    speed: float = setting(0.6, "Speed of the robot; 0 stands still", unit="m/s", limits=(0, 3))
+    beams: int = setting(360, "Beams in a sweep", limits=(8, 10_000))
+    rate: float = setting(10.0, "Sweeps a second", unit="Hz", limits=(1, 100))
+    time_factor: float = setting(1.0, "Simulated seconds in a real one", limits=(0.1, 100))
+    publish_image: bool = setting(False, "Also publish each scan as a picture, on scan_image")
+    publish_map: bool = setting(False, "Also publish the uncleaned map that SLAM makes, on map")
+
+
+CLEANER_GROUPS = (NodeSettings, Settings, ScanSettings, ImageSettings, ExportSettings)

@@ -1,0 +1,104 @@
+"""The launch files under the real launch and launch_ros, which only a sourced ROS has."""
+
+import os
+import shutil
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+from diagnostic_msgs.msg import DiagnosticArray
+from nav_msgs.msg import OccupancyGrid
+from rcl_interfaces.srv import GetParameters
+from ros_rig import drive, record
+from sensor_msgs.msg import LaserScan
+
+from rpca_map_cleaner import Grid
+from rpca_map_cleaner.ros.messages import grid_message, header_message
+from rpca_map_cleaner.ros.rig import stop
+from rpca_map_cleaner.ros.topics import LATCHED
+
+pytest.importorskip("launch_ros", reason="needs the launch_ros of a sourced ROS")
+pytest.importorskip("ros2launch")
+
+PACKAGE = "rpca_map_cleaner"
+CHECKOUT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def launch(rig, tmp_path, monkeypatch):
+    """Run `ros2 launch` on this checkout, laid out as colcon would install it."""
+    prefix = tmp_path / "install"
+    index, programs = prefix / "share/ament_index/resource_index/packages", prefix / "lib" / PACKAGE
+    for folder in (index, programs):
+        folder.mkdir(parents=True)
+    (index / PACKAGE).touch()
+    for folder in ("launch", "config"):
+        shutil.copytree(CHECKOUT / folder, prefix / "share" / PACKAGE / folder)
+    for name in ("map_cleaner", "sim_lidar"):
+        (programs / name).write_text(
+            f"#!{sys.executable}\nfrom {PACKAGE}.ros.main import {name}\n{name}()\n"
+        )
+        (programs / name).chmod(0o755)
+    monkeypatch.setenv("AMENT_PREFIX_PATH", str(prefix), prepend=os.pathsep)
+    started = []
+
+    def start(name, **arguments):
+        words = [f"{key}:={value}" for key, value in arguments.items()]
+        with (tmp_path / "log").open("wb") as log:
+            started.append(rig.run(["ros2", "launch", "-n", PACKAGE, name, *words], log))
+
+    yield start
+    code, log = stop(*started), (tmp_path / "log").read_text()
+    print(log)
+    assert code == 0
+    assert "[ERROR]" not in log
+
+
+def parameter(rig, node, name):
+    return rig.call(f"{node}/get_parameters", GetParameters, names=[name]).values[0]
+
+
+def test_cleaner_takes_a_namespace_topics_a_parameter_file_and_sim_time(rig, launch, tmp_path):
+    mine = tmp_path / "my parameters.yaml"
+    mine.write_text("/**:\n  ros__parameters:\n    robot_radius: 0.3\n")
+    topics = {"map_topic": "/slam/map", "map_clean_topic": "tidy"}
+    launch("cleaner.launch.py", namespace="robot1", params_file=mine, use_sim_time=True, **topics)
+    sent = grid_message(Grid([[0, 0], [-1, -1]], 0.05), header_message("map", 1))
+    rig.node.create_publisher(OccupancyGrid, "/slam/map", LATCHED).publish(sent)
+    maps = rig.listen(OccupancyGrid, "/robot1/tidy")
+    assert rig.wait("a map", lambda: maps)[0].header == sent.header
+    assert parameter(rig, "/robot1/map_cleaner", "robot_radius").double_value == 0.3
+    assert parameter(rig, "/robot1/map_cleaner", "use_sim_time").bool_value
+
+
+def test_cleaner_leaves_the_input_to_the_parameter_file(rig, launch, tmp_path):
+    (tmp_path / "mine.yaml").write_text("/**:\n  ros__parameters:\n    input: image\n")
+    launch("cleaner.launch.py", params_file=tmp_path / "mine.yaml")
+    reports = rig.listen(DiagnosticArray, "/diagnostics", 10)
+    assert "/scan_image" in rig.wait("a report", lambda: reports)[0].status[0].message
+
+
+@pytest.mark.parametrize(
+    ("source", "frame"), [("scan", "odom"), ("map", "odom"), ("image", "laser")]
+)
+def test_sim_feeds_each_input(rig, launch, source, frame):
+    launch("sim.launch.py", namespace="robot1", input=source, speed=1)
+    maps = rig.listen(OccupancyGrid, "/robot1/map_clean")
+    assert rig.wait("a map", lambda: maps)[0].header.frame_id == frame
+
+
+def test_lidar_hands_its_arguments_to_the_driver_and_cleans_its_scans(rig, launch):
+    driver = {"driver_package": PACKAGE, "driver_executable": "sim_lidar"}
+    launch("lidar.launch.py", scan_topic="front", serial_baudrate=256000, **driver)
+    scans = rig.listen(LaserScan, "scan_clean", 10)
+    rig.wait("a cleaned scan", lambda: scans)
+    rig.wait("the driver on its topic", lambda: rig.node.count_publishers("front"))
+
+
+@pytest.mark.skipif(not find_spec("ros2bag") or not find_spec("rosbags"), reason="needs bag tools")
+def test_replay_plays_a_bag_into_the_cleaner_on_its_time(rig, launch, tmp_path):
+    launch("replay.launch.py", bag=record(tmp_path / "my bag", drive(100)))
+    maps = rig.listen(OccupancyGrid, "map_clean")
+    rig.wait("a map", lambda: maps)
+    assert parameter(rig, "map_cleaner", "use_sim_time").bool_value

@@ -1,0 +1,203 @@
+import math
+from array import array
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+from diagnostic_msgs.msg import DiagnosticStatus
+from rclpy.qos import qos_profile_sensor_data
+from ros_rig import MOUNT, drive, figure, record
+from sensor_msgs.msg import LaserScan
+from tf2_msgs.msg import TFMessage
+
+from rpca_map_cleaner import load_map
+from rpca_map_cleaner.cli.main import main
+from rpca_map_cleaner.formats.messages import grid_from_message
+from rpca_map_cleaner.ros.messages import scan_message, tf_message
+from rpca_map_cleaner.ros.topics import STATIC_TF, TF
+from rpca_map_cleaner.scan import stamp_seconds
+from rpca_map_cleaner.sim.buildings import office
+from rpca_map_cleaner.sim.lidar import Label, sweeps
+from rpca_map_cleaner.sim.routes import Route, open_spot
+from rpca_map_cleaner.transforms import Rigid, Transform
+
+IN_FLIGHT = 20  # scans sent ahead of the node, so that none is dropped however slow the machine
+
+
+class Robot:
+    """A lidar driver and odometry, connected to a cleaner with `input: scan`."""
+
+    def __init__(self, cleaner, scan_qos=100):
+        self.cleaner, self.rig, self.sent = cleaner, cleaner.rig, []
+        self.cleaned = self.rig.listen(LaserScan, "scan_clean", 100)
+        self.tf = self.rig.node.create_publisher(TFMessage, "/tf", TF)
+        self.static = self.rig.node.create_publisher(TFMessage, "/tf_static", STATIC_TF)
+        self.scans = cleaner.connect(LaserScan, "scan", scan_qos)
+
+    def play(self, pairs):
+        """Publish (/tf, /scan) pairs, and wait until every scan has come back."""
+        for poses, scan in pairs:
+            if poses:
+                self.tf.publish(poses)
+            self.scans.publish(scan)
+            self.sent.append(scan)
+            self.rig.wait("scan_clean", lambda: len(self.sent) - len(self.cleaned) < IN_FLIGHT)
+        self.rig.wait("the last scan_clean", lambda: len(self.cleaned) == len(self.sent))
+
+    def mount_lidar(self):
+        self.static.publish(MOUNT)
+        self.cleaner.next_report()
+
+    def wait_for_map(self, frame):
+        """Return the grid in `frame` that has one of the last scans in it."""
+        end, maps = stamp_seconds(self.sent[-1].header), self.cleaner.maps
+        self.rig.wait(
+            f"a map in {frame}",
+            lambda: (
+                maps
+                and maps[-1].header.frame_id == frame
+                and end - 3 < stamp_seconds(maps[-1].header) <= end
+            ),
+        )
+        return grid_from_message(maps[-1])
+
+
+def test_replaying_a_bag_gives_the_map_of_the_command(start_cleaner, tmp_path):
+    pairs = list(drive(400))
+    bag, output = record(tmp_path / "bag", pairs), tmp_path / "map.yaml"
+    assert main(["clean", str(bag), "-o", str(output)]) == 0
+    expected = load_map(output)
+    assert (expected.cells == 100).sum() > 500
+
+    cleaner = start_cleaner(input="scan", publish_period=0.5, transform_wait=5.0)
+    robot = Robot(cleaner)
+    robot.mount_lidar()
+    robot.play(pairs)
+    assert cleaner.wait_for_map(lambda grid: grid == expected).header.frame_id == "odom"
+    assert [scan.header for scan in robot.cleaned] == [scan.header for scan in robot.sent]
+
+
+def test_a_still_best_effort_lidar_needs_no_tf_and_loses_its_people(rig, start_cleaner):
+    cleaner = start_cleaner(input="scan")
+    robot = Robot(cleaner, qos_profile_sensor_data)
+    recording = list(islice(sweeps(office(), Route.standing(open_spot(office()))), 300))
+    messages = [
+        scan_message(replace(sweep.scan, stamp=sweep.scan.stamp + 5)) for sweep in recording
+    ]
+    for message in messages:
+        message.intensities = array("f", range(len(message.ranges)))
+    robot.play((None, message) for message in messages)
+    cleaner.wait_for_log("still")
+    assert (robot.wait_for_map("laser").cells == 100).sum() > 100
+
+    labels = np.array([sweep.labels for sweep in recording[150:]])
+    before, after = (
+        np.array([s.ranges for s in scans[150:]]) for scans in (messages, robot.cleaned)
+    )
+    removed = np.isnan(after)
+    assert np.array_equal(after[~removed], before[~removed])
+    assert removed[labels == Label.MOVING].mean() > 0.9
+    assert removed[labels == Label.STATIC].mean() < 0.01
+    assert robot.cleaned[-1].intensities == messages[-1].intensities
+    assert 100 in cleaner.noise[-1].data
+
+    assert cleaner.call("reset").success
+    assert "no map" in cleaner.call("save").message
+
+
+def test_the_node_recovers_from_each_fault_of_tf(start_cleaner):
+    cleaner = start_cleaner(input="scan", publish_period=0.1)
+    robot, pairs = Robot(cleaner), drive(10**6)
+
+    robot.play(islice(pairs, 40))
+    cleaner.wait_for_warning("'odom'", "'laser'")
+    robot.mount_lidar()
+    robot.play(islice(pairs, 40))
+    robot.wait_for_map("odom")
+
+    for broken in (Rigid((math.nan, 0, 0)), Rigid((1e9, 0, 0)), Rigid(rotation=(0, 0, 0, 0))):
+        robot.tf.publish(tf_message(Transform(108, "odom", "base_link", broken)))
+    cleaner.wait_for_log("NaN")
+    robot.play((None, scan) for _, scan in islice(pairs, 150))
+    cleaner.wait_for_log("stopped")
+    assert robot.cleaned[-1] == robot.sent[-1]
+
+    robot.play(islice(pairs, 40))
+    whole = robot.wait_for_map("odom")
+    robot.play(drive(20))  # the bag loops
+    assert (robot.wait_for_map("odom").cells == 0).sum() < (whole.cells == 0).sum()
+
+
+def test_the_map_moves_to_the_map_frame_and_a_loop_closure_is_reported(start_cleaner):
+    cleaner = start_cleaner(input="scan", publish_period=0.1)
+    robot, pairs = Robot(cleaner), drive(10**6)
+    robot.mount_lidar()
+    robot.play(islice(pairs, 40))
+    robot.wait_for_map("odom")
+
+    def with_slam(correction):
+        for poses, scan in islice(pairs, 40):
+            stamp = stamp_seconds(poses.transforms[-1].header)
+            poses.transforms += tf_message(Transform(stamp, "map", "odom", correction)).transforms
+            yield poses, scan
+
+    robot.play(with_slam(Rigid((50, 0, 0))))
+    assert robot.wait_for_map("map").origin.x > 30
+    assert "input: map" not in cleaner.log
+    robot.play(with_slam(Rigid((51, 0, 0))))
+    cleaner.wait_for_log("input: map")
+    robot.wait_for_map("map")
+
+
+def test_odd_scans_and_live_changes_do_not_stop_the_node(rig, start_cleaner):
+    cleaner = start_cleaner()
+    assert cleaner.set(input="scan").successful
+    robot, pairs = Robot(cleaner), drive(10**6)
+    robot.mount_lidar()
+
+    def spoiled(poses, scan, **fields):
+        for name, value in fields.items():
+            setattr(scan, name, value)
+        return poses, scan
+
+    robot.play(
+        spoiled(*next(pairs), **fields)
+        for fields in (
+            {"ranges": []},
+            {"ranges": [1.0] * 7},
+            {"ranges": [math.inf, math.nan, 0.0, -1.0] * 90},
+            {"angle_increment": 0.0},
+            {"angle_min": math.nan},
+            {"range_max": math.nan},
+            {"time_increment": math.inf, "scan_time": math.nan},
+        )
+    )
+    robot.play(islice(pairs, 30))
+    assert robot.wait_for_map("odom").resolution == 0.05
+    assert cleaner.set(cell_size=0.1).successful
+    robot.play(islice(pairs, 30))
+    assert robot.wait_for_map("odom").resolution == 0.1
+
+    assert cleaner.set(input="map").successful
+    rig.wait("the scans to be left", lambda: not robot.scans.get_subscription_count())
+
+
+def test_cleaned_scans_remapped_onto_the_input_do_not_feed_back(start_cleaner):
+    cleaner = start_cleaner("-r", "scan_clean:=scan", input="scan")
+    publisher = cleaner.connect(LaserScan, "scan", 100)
+    for _, scan in drive(10):
+        publisher.publish(scan)
+    cleaner.wait_for_warning("scan_clean is not published")
+    cleaner.next_report()
+    assert figure(cleaner.next_report(), "messages received") == "10"
+
+
+def test_maps_of_the_simulated_lidar_come_no_faster_than_the_period(rig, start_cleaner):
+    cleaner = start_cleaner(input="scan", publish_period=2.0)
+    rig.start("sim_lidar", parameters={"time_factor": 2})
+    rig.wait("a map", lambda: cleaner.maps)
+    cleaner.maps.clear()
+    rig.spin(3)
+    assert len(cleaner.maps) <= 2
+    rig.wait("another map", lambda: cleaner.maps)
+    cleaner.next_report(lambda status: status.level == DiagnosticStatus.OK)
