@@ -74,14 +74,14 @@ def run(arguments: Namespace) -> None:
 def _plan(arguments: Namespace) -> list[Job]:
     """Name every output, and refuse before any work if one would replace an input."""
     inputs, output, report = arguments.inputs, arguments.output, arguments.report
+    is_folder = not output.suffix or os.path.isdir(output)  # noqa: PTH112 - Path's can raise
     if report:
         encode_picture(np.zeros((1, 1, 3), np.uint8), report)  # a wrong suffix fails now
     if len(inputs) == 1:
-        is_folder = output.is_dir() or not output.suffix
         jobs = [
             Job(inputs[0], output / f"{_names(inputs)[0]}.yaml" if is_folder else output, report)
         ]
-    elif arguments.write_bag or (output.suffix.lower() in SUFFIXES and not output.is_dir()):
+    elif arguments.write_bag or (output.suffix.lower() in SUFFIXES and not is_folder):
         raise InputError("with several inputs, -o names a folder, and --write-bag cannot be used")
     else:
         jobs = [

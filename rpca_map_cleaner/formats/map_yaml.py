@@ -3,6 +3,7 @@
 import logging
 import math
 import os
+import re
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
@@ -21,6 +22,7 @@ OCCUPIED_THRESH = 0.65
 FREE_THRESH = 0.196  # just under grey 205, so that every nav2 version reads that as unknown
 MAX_BYTES = 2**16  # a map's YAML has about 150
 
+_QUOTED_WINDOWS_PATH = re.compile(rb'"[A-Za-z]:\\.*"')
 _TRUE, _FALSE = ("1", "true", "yes", "on", "y"), ("0", "false", "no", "off", "n")
 
 log = logging.getLogger(__name__)
@@ -85,9 +87,11 @@ def _parse(path: Path) -> dict[str, Any]:
         content = file.read(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:
         raise InputError(f"is larger than {MAX_BYTES:,} bytes, so it is not a map's YAML")
+    # nav2's parser takes tabs, and Windows' "Copy as path" gives backslashes in double quotes.
+    content = _QUOTED_WINDOWS_PATH.sub(lambda path: path[0].replace(b"\\", b"/"), content)
     try:
         # This loader leaves every value as text, and neither copies nor merges aliases.
-        keys = yaml.load(content, yaml.BaseLoader)
+        keys = yaml.load(content.replace(b"\t", b" "), yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         line = f" in line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"is not valid YAML{line}: {error.problem}") from error

@@ -7,8 +7,7 @@ import numpy as np
 
 from ...arrays import Floats, Integers, Mask, Pixels
 from ...grid import FREE, OCCUPIED, UNKNOWN, Grid
-from ..masks import Groups
-from ..structure import points_of
+from ..masks import Groups, points_of
 
 MIN_CONTRAST = 48  # shades; less is compression noise or a faint grid
 PAPER_TOLERANCE, MIN_PAPER_SHARE = 8, 0.85  # a rendering has one background shade

@@ -4,12 +4,12 @@ import cv2
 import numpy as np
 
 from ...arrays import Integers, Mask
-from ..masks import Groups, distance_to, grow
-from ..structure import low_rank_structure, points_of
+from ..masks import Groups, distance_to, grow, points_of
+from ..structure import low_rank_structure
 
-# Metres. Scattered dots line up by chance in one tiling, but seldom in two.
-TILE_SIZES = (1.8, 2.4)
-WALL_LEVEL = 0.4  # of L, where 1 is wall
+TILE_SIZE = 2.4  # metres
+DOT_RADIUS = 0.05  # metres; at this size a far wall's dots fill enough of their row to stay in L
+WALL_LEVEL = 0.9  # of L, where 1 is wall; scatter that lines up by chance stays below
 MAX_DOT_AREA = 81  # pixels; viewers draw a return no larger
 MIN_ALIKE_DOTS = 5  # fewer pieces of one size may be the legs of a table
 MIN_CLUSTER = 1.5  # times a dot's area: more than one return
@@ -37,9 +37,9 @@ def longest_wall(dots: Mask, resolution: float) -> float:
 
 def _wall_dots(dots: Mask, resolution: float) -> Mask:
     """Return the dots that are part of L."""
-    points, walls = points_of(dots), np.zeros_like(dots)
-    levels = [low_rank_structure(dots, size / resolution).at(points) for size in TILE_SIZES]
-    walls[dots] = np.minimum.reduce(levels) > WALL_LEVEL
+    structure = low_rank_structure(grow(dots, DOT_RADIUS / resolution), TILE_SIZE / resolution)
+    walls = np.zeros_like(dots)
+    walls[dots] = structure.at(points_of(dots)) > WALL_LEVEL
     return walls
 
 

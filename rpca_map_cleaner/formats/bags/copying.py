@@ -59,7 +59,7 @@ class BagCopy:
             case rosbag2.Writer() as writer2, ConnectionExtRosbag2(encoding, profiles):
                 if not definition and kind in self._bag.types.types:
                     definition, _ = self._bag.types.generate_msgdef(kind, ros_version=2)
-                return writer2.add_connection(
+                added = writer2.add_connection(
                     topic,
                     kind,
                     msgdef=definition,
@@ -67,6 +67,8 @@ class BagCopy:
                     serialization_format=encoding,
                     offered_qos_profiles=profiles,
                 )
+                writer2.connections[-1] = added._replace(digest=source.digest)  # plain, for YAML
+                return writer2.connections[-1]
         raise TypeError(f"{source.topic} is not of the writer's ROS version")
 
 

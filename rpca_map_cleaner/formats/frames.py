@@ -1,0 +1,194 @@
+"""Read a picture, an array, a folder of pictures, a video or a bag as one matrix."""
+
+import io
+import logging
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from ..arrays import Floats, Mask, Pixels
+from ..errors import InputError
+from ..lowrank.checks import real_matrices, require_finite
+from ..scan import Scan
+from .bags.files import storage_files
+from .messages import picture_from_message
+from .pictures import _decoders_silenced, pictures_in, read_picture, to_grey
+from .reading import reading
+
+VIDEO_SUFFIXES = (".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".ogv", ".webm")
+THUMBNAIL = 64  # pixels a side at which pictures are compared: nearby dots then overlap
+MAX_ENTRIES = 100_000_000  # a solver needs up to 40 bytes for each
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Frames:
+    """A matrix with one column a frame. A single picture or 2-D array is the matrix itself."""
+
+    matrix: Floats
+    shape: tuple[int, ...] | None = None  # of a frame, if the columns are pictures
+    seen: Mask | None = None  # False for a beam with no return, which holds its mean instead
+    is_grey: bool = False  # the values run from black at 0 to white at 255
+
+    def unflattened(self, columns: Floats) -> Floats:
+        """Return columns like the matrix's as (count, height, width), if they are pictures."""
+        return columns.T.reshape(-1, *self.shape) if self.shape else columns
+
+
+def read_frames(path: Path, *, every: int = 1, size: int | None = None, topic: str = "") -> Frames:
+    """Read every `every`-th frame, with pictures shrunk to a longer side of at most `size`."""
+    if every < 1:
+        raise InputError(f"--every must be 1 or more, not {every}")
+    if storage_files(path):
+        return _read_bag(path, every, size, topic)
+    if path.is_dir():
+        if not (paths := pictures_in(path)[::every]):
+            raise InputError(f"{path}: holds neither pictures nor a bag")
+        return read_pictures(paths, size)
+    if path.suffix.lower() == ".npy":
+        return _read_array(path, every, size)
+    if path.suffix.lower() in VIDEO_SUFFIXES:
+        with reading(path):
+            return _stack(_numbered(islice(_video_frames(path), 0, None, every)), size)
+    picture = _shrunk(to_grey(read_picture(path)), size)
+    with reading(path):
+        _check_size(picture.size)
+    return Frames(picture, is_grey=True)
+
+
+def read_pictures(paths: Iterable[Path], size: int | None) -> Frames:
+    """Read picture files of one size, a column each."""
+    return _stack(((str(path), to_grey(read_picture(path))) for path in paths), size)
+
+
+def labelled_pictures(gallery: Path) -> dict[Path, str]:
+    """Return the pictures in the sub-folders of `gallery`, each with its folder's name."""
+    with reading(gallery):
+        folders = sorted(path for path in gallery.iterdir() if path.is_dir())
+    visible = (folder for folder in folders if not folder.name.startswith("."))
+    labels = {path: folder.name for folder in visible for path in pictures_in(folder)}
+    if not labels:
+        raise InputError(f"{gallery}: holds no sub-folders of pictures; make one for each label")
+    return labels
+
+
+def _shrunk(picture: Pixels, size: int | None) -> Floats:
+    """Return a grey picture as floats, averaged down to a longer side of at most `size`."""
+    if size is not None and size < 1:
+        raise InputError(f"--size must be 1 or more, not {size}")
+    floats = picture if picture.dtype.kind == "f" else picture.astype(np.float32)
+    if size is None or size >= max(picture.shape):
+        return floats
+    height, width = (max(1, round(side * size / max(picture.shape))) for side in picture.shape)
+    return cv2.resize(floats, (width, height), interpolation=cv2.INTER_AREA)
+
+
+def encode_array(array: Floats) -> bytes:
+    """Return the bytes of a .npy file."""
+    file = io.BytesIO()
+    np.save(file, array)
+    return file.getvalue()
+
+
+def _read_array(path: Path, every: int, size: int | None) -> Frames:
+    with reading(path):
+        try:  # mapped, so that a header cannot claim more than the file has
+            stored = np.lib.format.open_memmap(path, mode="r")  # type: ignore[no-untyped-call]
+        except (ValueError, EOFError) as error:
+            raise InputError("is cut off, or is not a .npy array of numbers") from error
+        if stored.ndim not in (2, 3) or stored.size == 0:
+            raise InputError(f"has shape {stored.shape}; save a matrix, or (frames, rows, columns)")
+        if stored.ndim == 3:
+            return _stack(_numbered(map(_finite, stored[::every])), size, is_grey=False)
+        _check_size(stored[:, ::every].size)
+        return Frames(_finite(stored[:, ::every]))
+
+
+def _finite(stored: Pixels) -> Floats:
+    matrix = real_matrices(stored)
+    require_finite(matrix)
+    return matrix
+
+
+def _video_frames(path: Path) -> Iterator[Pixels]:
+    path.open("rb").close()  # a missing file is not a damaged one
+    with _decoders_silenced():
+        video = cv2.VideoCapture(str(path.resolve()))
+    try:
+        stated, count = int(video.get(cv2.CAP_PROP_FRAME_COUNT)), 0
+        while True:
+            with _decoders_silenced():
+                is_read, frame = video.read()
+            if not is_read:
+                break
+            count += 1
+            yield to_grey(frame)
+    finally:
+        video.release()
+    if count == 0:
+        raise InputError("is damaged, or is not a video that OpenCV can decode")
+    if count < stated:
+        log.warning("%s: only %d of its %d frames could be read", path, count, stated)
+
+
+def _read_bag(path: Path, every: int, size: int | None, name: str) -> Frames:
+    from .bags.reader import GRID, SCAN, open_bag  # only bags need rosbags
+
+    with reading(path), open_bag(path) as bag:
+        topic = bag.choose_topic(name)
+        if topic.kind == GRID:
+            raise InputError(f"{topic.name} holds maps, not scans; use rpca-map clean")
+        log.info("%s: reading %s", path, topic.name)
+        messages = map(bag.decode, islice(bag.records([topic]), 0, None, every))
+        if topic.kind == SCAN:
+            return _stack_scans(map(Scan.from_message, messages))
+        return _stack(_numbered(to_grey(picture_from_message(m)) for m in messages), size)
+
+
+def _stack_scans(scans: Iterable[Scan]) -> Frames:
+    """Beam counts may vary, so each scan is sampled in the directions of the first."""
+    columns: list[Floats] = []
+    for scan in scans:
+        if not scan.valid.any():
+            continue
+        scan.check()
+        if not columns:
+            directions = scan.angles
+        beams = np.rint((directions - scan.angle_min) / scan.angle_increment).astype(int)
+        beams[(beams < 0) | (beams >= len(scan.ranges))] = -1
+        columns.append(np.append(np.where(scan.valid, scan.ranges, 0), np.float32(0))[beams])
+        _check_size(len(columns) * len(directions))
+    if not columns:
+        raise InputError("no scan has a return")
+    ranges = np.column_stack(columns)
+    seen = ranges > 0
+    means = ranges.sum(axis=1, keepdims=True) / np.maximum(seen.sum(axis=1, keepdims=True), 1)
+    return Frames(np.where(seen, ranges, means).astype(np.float32), seen=seen)
+
+
+def _numbered(pictures: Iterable[Pixels]) -> Iterator[tuple[str, Pixels]]:
+    return ((f"frame {number}", picture) for number, picture in enumerate(pictures, 1))
+
+
+def _stack(named: Iterable[tuple[str, Pixels]], size: int | None, is_grey: bool = True) -> Frames:
+    frames: list[Floats] = []
+    for name, picture in named:
+        if not frames:
+            first_name, first_shape = name, picture.shape
+        if picture.shape != first_shape:
+            sizes = [f"{width} x {height}" for height, width in (picture.shape, first_shape)]
+            raise InputError(f"{name}: is {sizes[0]}, but {first_name} is {sizes[1]}")
+        frames.append(_shrunk(picture, size))
+        _check_size(len(frames) * frames[0].size)
+    matrix = np.stack(frames).reshape(len(frames), -1).T
+    return Frames(matrix, frames[0].shape, is_grey=is_grey)
+
+
+def _check_size(entries: int) -> None:
+    if entries > MAX_ENTRIES:
+        raise InputError(f"the matrix is past {MAX_ENTRIES:,} entries; use --size or --every")

@@ -1,0 +1,167 @@
+import json
+import subprocess
+import sys
+from itertools import islice
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+
+from rpca_map_cleaner import Grid, clean, load_map, save_map
+from rpca_map_cleaner.cli.main import main
+from rpca_map_cleaner.sim import buildings, pictures, routes
+from rpca_map_cleaner.sim.lidar import sweeps
+
+LOW_SPECK, HIGH_SPECK = (30, 40), (70, 85)
+
+
+@pytest.fixture(autouse=True)
+def room(tmp_path, monkeypatch):
+    """Work in a folder that holds map.yaml: a room with two specks."""
+    cells = np.full((100, 120), -1, np.int8)
+    cells[10:90, 10:110] = 100
+    cells[12:88, 12:108] = 0
+    cells[LOW_SPECK] = cells[HIGH_SPECK] = 100
+    monkeypatch.chdir(tmp_path)
+    save_map(Grid(cells, 0.05, (-3, 1, 0.3)), "map.yaml")
+    return load_map("map.yaml")
+
+
+@pytest.fixture
+def run(capsys):
+    def run_clean(words, code=0):
+        assert main(["clean", *words.split()]) == code
+        output = capsys.readouterr()
+        return output.err if code else output.out
+
+    return run_clean
+
+
+def write_frames(count):
+    world = buildings.office()
+    Path("frames").mkdir()
+    stream = sweeps(world, routes.Route.standing(routes.open_spot(world)), interval=1)
+    for index, sweep in enumerate(islice(stream, count)):
+        cv2.imwrite(f"frames/{index}.png", pictures.render(sweep.scan))
+
+
+def test_result_is_the_librarys_and_the_changes_are_told(run, room):
+    assert "2 cells changed" in run("map.yaml -o clean.yaml --report report.png")
+    assert load_map("clean.yaml") == clean(room).grid
+    assert cv2.imread("report.png").shape[1] > 1200
+    summary = json.loads(run("map.yaml -o clean.yaml --json"))
+    assert (summary["changed"], summary["obstacles_removed"], summary["width"]) == (2, 2, 120)
+
+
+def test_bare_image_states_its_resolution(run):
+    assert "0.05 m (--resolution)" in run("map.pgm -o a.yaml")
+    assert "0.1 m (--resolution)" in run("map.pgm -o a.yaml --resolution 0.1")
+    assert load_map("a.yaml").resolution == 0.1
+
+
+def test_several_maps_keep_apart_and_outlast_a_bad_one(run, room):
+    for folder in "ab":
+        save_map(room, f"{folder}/map.yaml")
+    assert "1 of 3" in run("a/map.yaml gone.yaml b/map.yaml -o out --report out/r.png", code=1)
+    assert {path.name for path in Path("out").iterdir()} == {
+        name.format(folder)
+        for folder in "ab"
+        for name in ("{}_map.yaml", "{}_map.pgm", "r_{}_map.png")
+    }
+    assert len(json.loads(run("a/map.yaml b/map.yaml -o out --json"))) == 2
+
+
+@pytest.mark.parametrize("channels", [1, 4], ids=["white on black", "paint on a clear layer"])
+def test_protect(run, channels):
+    mask = np.zeros((100, 120, channels), np.uint8)
+    mask[50:, :, -1] = 255  # the picture's lower half
+    cv2.imwrite("mask.png", mask)
+    assert "6,000 cells protected" in run("map.yaml -o clean.yaml --protect mask.png")
+    cells = load_map("clean.yaml").cells
+    assert (cells[LOW_SPECK], cells[HIGH_SPECK]) == (100, 0)
+
+
+def test_straighten_prints_the_transform(run):
+    summary = json.loads(run("map.yaml -o clean.yaml --straighten --json"))
+    assert summary["transform"]["yaw"] == pytest.approx(-0.3, abs=0.005)
+    assert load_map("clean.yaml").origin.yaw == 0
+    assert "degrees" in run("map.yaml -o clean.yaml --straighten")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "map.yaml -o map.yaml",
+        "map.yaml -o map.yml",
+        "map.yaml -o .",
+        "map.yaml -o link.yaml",
+        "map.pgm -o map.yaml",
+        "map.yaml -o out.yaml --report map.pgm",
+        "map.yaml -o out.yaml --protect mask.png --report mask.png",
+        "map.yaml -o out.png --report out.png",
+        "other/plan.yaml -o map.yaml",
+    ],
+)
+def test_never_writes_over_an_input(run, words):
+    Path("link.pgm").symlink_to("map.pgm")
+    cv2.imwrite("mask.png", np.full((100, 120), 255, np.uint8))
+    Path("other").mkdir()
+    Path("other/plan.yaml").write_text(
+        Path("map.yaml").read_text().replace("map.pgm", "../map.pgm")
+    )
+    before = {path: path.read_bytes() for path in Path().rglob("*.*")}
+    run(words, code=1)
+    assert {path: path.read_bytes() for path in Path().rglob("*.*")} == before
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("gone.yaml -o a.yaml", "gone.yaml: cannot be read (No such file"),
+        ("gone.mcap -o a.yaml", "gone.mcap"),
+        (f"{'long' * 99} -o a.yaml", "too long"),
+        ("empty -o a.yaml", "empty: holds neither"),
+        (". -o empty/a.yaml", "is a map"),
+        ("map.yaml -o a.txt", "a.txt: a map's name must end in"),
+        ("map.yaml -o map.pgm/a.yaml", "cannot be written"),
+        (f"map.yaml -o {'long' * 99}.yaml", "too long"),
+        ("map.yaml -o a.yaml --report a.pdf", "a.pdf"),
+        ("map.yaml -o a.yaml --protect empty/../gone.png", "gone.png"),
+        ("map.yaml -o a.yaml --write-bag copy", "needs a bag"),
+        ("map.pgm -o a.yaml --resolution 0", "resolution must be from"),
+        ("map.yaml map.pgm -o a.yaml", "-o names a folder"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_bad_input_gets_one_line(run, words, cause):
+    Path("empty").mkdir()
+    (line,) = run(words, code=1).splitlines()
+    assert cause in line
+    assert not list(Path().rglob("a.*"))
+
+
+def test_rendered_scans_are_told_from_maps(run):
+    write_frames(6)
+    assert "rendered scans," in run("frames -o a.yaml")
+    assert "rendered scan," in run("frames/0.png -o a.yaml")
+    assert "map image," in run("frames/0.png -o a.yaml --picture map")
+    plan = np.where(cv2.imread("map.pgm", cv2.IMREAD_GRAYSCALE) == 0, 0, 255).astype(np.uint8)
+    plan[20:80:5, 20:100:9] = 0
+    cv2.imwrite("plan.png", plan)
+    assert "map image," in run("plan.png -o a.yaml")
+
+
+def test_frames_of_unequal_size(run):
+    write_frames(2)
+    cv2.imwrite("frames/2.png", np.full((9, 9), 255, np.uint8))
+    assert "2.png: differs in size from 0.png" in run("frames -o a.yaml", code=1)
+
+
+def test_a_saved_map_needs_no_heavy_import():
+    script = (
+        "import sys; from rpca_map_cleaner.cli.main import main;"
+        "assert main(['clean', 'map.yaml', '-o', 'a.yaml']) == 0;"
+        "assert not {'scipy', 'rosbags', 'tqdm', 'matplotlib'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -1,0 +1,254 @@
+"""Bags as people have them give the tidy bag's map, or a message that names the cause."""
+
+import json
+import shutil
+import sqlite3
+
+import numpy as np
+import pytest
+
+pytest.importorskip("rosbags")
+
+from rosbags.highlevel import AnyReader
+
+from bench.recording import CUSTOM_TYPE, LASER_AHEAD, Entry, drive, header, link, write_bag
+from rpca_map_cleaner import load_map
+from rpca_map_cleaner.cli.main import main
+from rpca_map_cleaner.formats.bags.reader import open_bag
+from rpca_map_cleaner.sim import buildings, pictures, routes
+from rpca_map_cleaner.sim.lidar import Faults, sweeps
+
+WORLD = buildings.office()
+SECONDS = 6
+
+
+@pytest.fixture(scope="module")
+def entries():
+    return list(drive(WORLD, routes.tour(WORLD), SECONDS))
+
+
+@pytest.fixture(scope="module")
+def tidy(tmp_path_factory, entries):
+    return cleaned(write_bag(tmp_path_factory.mktemp("tidy") / "bag", entries))
+
+
+def cleaned(bag, *flags):
+    output = bag.parent / "out" / "clean.yaml"
+    assert main(["clean", str(bag), "-o", str(output), *map(str, flags)]) == 0
+    return load_map(output)
+
+
+@pytest.fixture
+def refusal(capsys):
+    def run(bag, *flags):
+        capsys.readouterr()
+        assert main(["clean", str(bag), "-o", str(bag.parent / "no.yaml"), *map(str, flags)]) == 1
+        assert not (bag.parent / "no.yaml").exists()
+        (line,) = capsys.readouterr().err.splitlines()
+        return line
+
+    return run
+
+
+def renamed(entries, old, new):
+    return [entry._replace(topic=new) if entry.topic == old else entry for entry in entries]
+
+
+def without(entries, topic):
+    return [entry for entry in entries if entry.topic != topic]
+
+
+def as_odometry(entry):
+    if entry.topic != "/tf":
+        return entry
+    (stamped,) = entry.fields["transforms"]
+    motion = stamped["transform"]
+    pose = {"pose": {"position": motion["translation"], "orientation": motion["rotation"]}}
+    return Entry("/odom", "nav_msgs/msg/Odometry", entry.seconds, stamped | {"pose": pose})
+
+
+def grid_entry(seconds, value):
+    info = {"width": 8, "height": 8, "resolution": 0.1}
+    fields = {"header": header(seconds, "map"), "info": info, "data": [value] * 64}
+    return Entry("/map", "nav_msgs/msg/OccupancyGrid", seconds, fields)
+
+
+def split_bag(folder, entries, storage):
+    """Return a folder of twelve splits with no metadata.yaml, and the last split."""
+    (folder / "bag").mkdir()
+    size = -(-len(entries) // 12)
+    for index in range(12):
+        part = write_bag(folder / f"bag_{index}", entries[index * size :][:size], storage)
+        last = shutil.move(next(part.glob("bag_*")), folder / "bag")
+    return folder / "bag", last
+
+
+def test_walls_are_where_the_world_has_them(tidy):
+    rows, columns = np.nonzero(tidy.cells == 100)
+    walls = WORLD.truth(tidy).cells == 100
+    near = [walls[y - 2 : y + 3, x - 2 : x + 3].any() for y, x in zip(rows, columns, strict=True)]
+    assert len(near) > 100
+    assert np.mean(near) > 0.8
+
+
+@pytest.mark.parametrize(
+    ("name", "storage", "compression"),
+    [
+        ("bag", "SQLITE3", "NONE"),
+        ("bag", "SQLITE3", "FILE"),
+        ("bag", "SQLITE3", "MESSAGE"),
+        ("bag", "MCAP", "STORAGE"),
+        ("old.bag", "", ""),
+    ],
+)
+def test_every_format_gives_the_same_map(tmp_path, entries, tidy, name, storage, compression):
+    assert cleaned(write_bag(tmp_path / name, entries, storage, compression)) == tidy
+
+
+def test_lone_file_with_an_odd_name(tmp_path, entries, tidy):
+    bag = write_bag(tmp_path / "bag", entries, "SQLITE3")
+    assert cleaned((bag / "bag.db3").rename(tmp_path / "run #2 é 50%?.db3")) == tidy
+
+
+def test_splits_without_metadata(tmp_path, entries, tidy):
+    assert cleaned(split_bag(tmp_path, entries, "MCAP")[0]) == tidy
+
+
+@pytest.mark.parametrize(("storage", "tool"), [("MCAP", "mcap recover"), ("SQLITE3", ".recover")])
+def test_power_loss(tmp_path, entries, caplog, refusal, storage, tool):
+    bag, last = split_bag(tmp_path, entries, storage)
+    last = tmp_path / last
+    last.write_bytes(last.read_bytes()[: last.stat().st_size * 2 // 3])
+    assert tool in refusal(last)
+    from_the_rest = cleaned(bag)
+    assert last.name in caplog.text
+    last.unlink()
+    assert from_the_rest == cleaned(bag)
+
+
+def test_cut_off_ros1_bag(tmp_path, entries, refusal):
+    bag = write_bag(tmp_path / "old.bag", entries)
+    bag.write_bytes(bag.read_bytes()[:50_000])
+    assert "rosbag reindex" in refusal(bag)
+
+
+def test_clutter_odd_clocks_and_late_static_tf(tmp_path, entries, tidy):
+    clutter = [
+        Entry("/scan_rear", "sensor_msgs/msg/LaserScan", 0, None),
+        Entry("/battery", CUSTOM_TYPE, 1, {"volts": 12.0}),
+        grid_entry(1, 0),
+    ]
+    static, *rest = renamed(entries, "/scan", "/lidar")
+    shifted = [entry._replace(seconds=entry.seconds + 9e6) for entry in rest]
+    late = static._replace(seconds=9e6 + 600)
+    assert cleaned(write_bag(tmp_path / "bag", [*clutter, *shifted, late])) == tidy
+
+
+def test_poses_from_odometry_when_tf_only_turns_wheels(tmp_path, entries, tidy):
+    wheel = [link("/tf", time, "base_link", "wheel", (0, 0.2, time)) for time in range(SECONDS)]
+    footprint = link("/tf_static", 0, "base_footprint", "base_link", (0, 0, 0))
+    assert (
+        cleaned(write_bag(tmp_path / "bag", [footprint, *wheel, *map(as_odometry, entries)]))
+        == tidy
+    )
+
+
+def test_tf_outranks_odometry(tmp_path, entries, tidy):
+    stuck = [as_odometry(link("/tf", t, "odom", "base_link", (9, 9, 0))) for t in range(SECONDS)]
+    assert cleaned(write_bag(tmp_path / "bag", entries + stuck)) == tidy
+
+
+@pytest.mark.parametrize("convert", [lambda entry: entry, as_odometry], ids=["tf", "odometry"])
+def test_missing_mount_is_named_and_can_be_given(tmp_path, entries, tidy, refusal, convert):
+    bag = write_bag(tmp_path / "bag", map(convert, without(entries, "/tf_static")))
+    line = refusal(bag)
+    assert all(word in line for word in ("'laser'", "'base_link'", "--mount"))
+    assert cleaned(bag, "--mount", LASER_AHEAD, 0, 0) == tidy
+    assert "X Y YAW" in refusal(bag, "--mount", 1, 2)
+
+
+def test_mount_replaces_a_wrong_one(tmp_path, entries, tidy):
+    wrong = link("/tf_static", 0, "base_link", "laser", (0, 1, 2))
+    bag = write_bag(tmp_path / "bag", [wrong, *entries[1:]])
+    assert cleaned(bag, "--mount", LASER_AHEAD, 0, 0, 0, 0, 0) == tidy
+
+
+def test_topic_choice(tmp_path, entries, refusal):
+    scan = next(entry for entry in entries if entry.topic == "/scan")
+    left, right = scan._replace(topic="/left"), scan._replace(topic="/right")
+    for name, recorded in (("/scan", [left, scan]), ("/map", [left, right, grid_entry(1, 0)])):
+        with open_bag(write_bag(tmp_path / name[1:], recorded)) as bag:
+            assert bag.choose_topic().name == name
+            assert bag.choose_topic("left").name == "/left"
+    doubtful = write_bag(tmp_path / "two", [left, right])
+    assert "--topic: /left (1 x LaserScan), /right" in refusal(doubtful)
+    assert "on /rear" in refusal(doubtful, "--topic", "/rear")
+    assert "its topics: /tf_static" in refusal(write_bag(tmp_path / "none", entries[:1]))
+
+
+def test_last_grid_is_used_and_named(tmp_path, capsys):
+    grid = cleaned(write_bag(tmp_path / "bag", [grid_entry(1, 0), grid_entry(2, 100)]), "--json")
+    assert (grid.cells == 100).all()
+    assert "/map" in json.loads(capsys.readouterr().out)["read_as"]
+
+
+def test_rendered_scans(tmp_path, capsys):
+    stream = sweeps(WORLD, routes.Route.standing(routes.open_spot(WORLD)))
+    layout = {"height": 480, "width": 480, "step": 480, "encoding": "mono8"}
+    frames = [layout | {"data": pictures.render(next(stream).scan).ravel()} for _ in range(5)]
+    recorded = [Entry("/view", "sensor_msgs/msg/Image", *frame) for frame in enumerate(frames)]
+    assert (cleaned(write_bag(tmp_path / "bag", recorded)).cells == 100).sum() > 100
+    assert "rendered scans on /view" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("name", "storage"), [("a", "MCAP"), ("a", "SQLITE3"), ("a.bag", "")])
+def test_copy_differs_only_in_moving_returns(tmp_path, refusal, name, storage):
+    still = routes.Route.standing(routes.open_spot(WORLD))
+    recorded = [*drive(WORLD, still, SECONDS, faults=Faults(people=10))]
+    bag = write_bag(tmp_path / name, [Entry("/volts", CUSTOM_TYPE, 0, {}), *recorded], storage)
+    copy = bag.with_stem("copy")
+    cleaned(bag, "--write-bag", copy)
+    with AnyReader([bag]) as before, AnyReader([copy]) as after:
+        removed = 0
+        for topic in before.topics:
+            streams = [side.messages(side.topics[topic].connections) for side in (before, after)]
+            for (connection, time, old), (_, new_time, new) in zip(*streams, strict=True):
+                assert time == new_time
+                if topic == "/scan":
+                    old, new = (
+                        before.deserialize(d, connection.msgtype).ranges for d in (old, new)
+                    )
+                    removed += np.isnan(new).sum()
+                    old, new = old[~np.isnan(new)].tobytes(), new[~np.isnan(new)].tobytes()
+                assert old == new
+    assert 0 < removed < 0.3 * 360 * 10 * SECONDS
+    assert "already exists" in refusal(bag, "--write-bag", copy)
+
+
+def test_humble_bag_without_type_definitions_is_read_and_copied(tmp_path, entries, tidy):
+    bag = write_bag(tmp_path / "bag", [Entry("/volts", CUSTOM_TYPE, 0, {}), *entries], "SQLITE3")
+    database = sqlite3.connect(bag / "bag.db3")
+    database.executescript("DROP TABLE message_definitions; UPDATE schema SET schema_version = 3")
+    database.close()
+    assert cleaned(bag, "--write-bag", tmp_path / "copy") == tidy
+    with AnyReader([tmp_path / "copy"]) as copy:
+        assert copy.message_count == len(entries) + 1
+
+
+def test_outputs_never_replace_a_file_of_the_bag(tmp_path, entries, capsys):
+    bag = write_bag(tmp_path / "bag", entries[:1])
+    assert main(["clean", str(bag / "bag.mcap"), "-o", str(bag / "metadata.yaml")]) == 1
+    assert "would overwrite the input" in capsys.readouterr().err
+
+
+def test_mutated_bags_give_a_map_or_one_line(tmp_path, entries):
+    rng, codes = np.random.default_rng(0), set()
+    for name in ("bag/bag.mcap", "old.bag"):
+        write_bag(tmp_path / name.split("/")[0], entries[:40])
+        whole = np.fromfile(tmp_path / name, np.uint8)
+        for _ in range(15):
+            content = whole.copy()
+            content[rng.integers(len(whole), size=8)] = rng.integers(256, size=8)
+            content.tofile(tmp_path / name)
+            codes.add(main(["clean", str(tmp_path / name), "-o", str(tmp_path / "out.yaml")]))
+    assert codes == {0, 1}
