@@ -9,9 +9,10 @@ if TYPE_CHECKING:
     from .errors import MapCleanerError
     from .formats.maps import load_map, save_map
     from .grid import Grid
+    from .lowrank.pca import pca
     from .lowrank.pursuit import rpca
 
-__all__ = ["Grid", "MapCleanerError", "Settings", "clean", "load_map", "rpca", "save_map"]
+__all__ = ["Grid", "MapCleanerError", "Settings", "clean", "load_map", "pca", "rpca", "save_map"]
 __version__ = "0.1.0"
 
 # Loaded on first use, so that the node can set its thread count before numpy starts.
@@ -21,6 +22,7 @@ _HOMES = {
     "Settings": ".cleaning.settings",
     "clean": ".cleaning.pipeline",
     "load_map": ".formats.maps",
+    "pca": ".lowrank.pca",
     "rpca": ".lowrank.pursuit",
     "save_map": ".formats.maps",
 }

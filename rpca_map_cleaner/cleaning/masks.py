@@ -5,23 +5,36 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..arrays import Floats, Integers, Mask, Pixels
+from ..arrays import Floats, Integers, Mask, Pixels, Points
 
-
-def disc(radius: float) -> Pixels:
-    """Return the cells within `radius` of a centre cell."""
-    steps = np.arange(-int(radius), int(radius) + 1)
-    return np.asarray(np.hypot(*np.meshgrid(steps, steps)) <= radius, np.uint8)
+WIDEST_KERNEL = 5  # past this radius a distance transform is the faster way to grow a mask
 
 
 def grow(mask: Mask, radius: float = 1.5) -> Mask:
     """Add every cell within `radius`; by default the eight neighbours."""
-    return cv2.dilate(mask.view(np.uint8), disc(radius)).view(np.bool_)
+    if radius > WIDEST_KERNEL:
+        return distance_to(mask) <= radius
+    steps = np.arange(-int(radius), int(radius) + 1)
+    disc = np.hypot(steps, steps[:, None]) <= radius
+    return cv2.dilate(mask.view(np.uint8), disc.view(np.uint8)).view(np.bool_)
 
 
 def shrink(mask: Mask, radius: float = 1.5) -> Mask:
     """Keep the cells whose whole disc lies in `mask`."""
-    return cv2.erode(mask.view(np.uint8), disc(radius)).view(np.bool_)
+    return ~grow(~mask, radius)
+
+
+def points_of(mask: Mask) -> Points:
+    """Return the cells of `mask` as x + iy, in the order of `array[mask]`."""
+    rows, columns = np.divmod(np.flatnonzero(mask), mask.shape[1])
+    return np.asarray(columns + 1j * rows)
+
+
+def sample(image: Pixels, points: Points) -> Pixels:
+    """Return the value of the cell nearest to each point."""
+    rows = np.clip(np.rint(points.imag).astype(np.intp), 0, image.shape[0] - 1)
+    columns = np.clip(np.rint(points.real).astype(np.intp), 0, image.shape[1] - 1)
+    return np.asarray(image[rows, columns])
 
 
 def count_around(mask: Mask, radius: int) -> Pixels:
@@ -34,6 +47,14 @@ def distance_to(mask: Mask) -> Floats:
     """Return each cell's distance to the nearest cell of `mask`."""
     distance = cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
     return np.asarray(distance, np.float32)
+
+
+def rough_distance(mask: Mask, points: Points, step: int) -> Floats:
+    """Return the distance from each point to `mask`, measured in blocks of `step` cells."""
+    block = np.ones((step, step), np.uint8)
+    blocks = cv2.dilate(mask.view(np.uint8), block, anchor=(0, 0))[::step, ::step] > 0
+    distance = np.minimum(distance_to(blocks), 2 * sum(blocks.shape))
+    return np.asarray(sample(distance, (points - (step - 1) / 2 * (1 + 1j)) / step) * step)
 
 
 @dataclass(frozen=True)
@@ -51,6 +72,12 @@ class Groups:
     def tally(self, mask: Mask) -> Integers:
         """Count the cells of `mask` in each group."""
         return np.bincount(self.labels[mask], minlength=self.count)
+
+    def touching(self, mask: Mask) -> Mask:
+        """Tell which groups hold a cell of `mask`."""
+        found = np.zeros(self.count, bool)
+        found[self.labels[mask]] = True
+        return found
 
     def paint(self, chosen: Mask) -> Mask:
         """Return the cells of the `chosen` groups."""

@@ -1,49 +1,106 @@
-"""Clean one map."""
+"""Clean one map. docs/method.md explains each step."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
+import cv2
 import numpy as np
 
-from ..arrays import Floats, Mask
+from ..arrays import Cells, Floats, Mask
+from ..errors import InputError
 from ..grid import FREE, OCCUPIED, UNKNOWN, Grid
-from .masks import Groups, grow
+from .bridges import bridge_gaps
+from .floor import observed_floor
+from .gates import find_gates
+from .layers import Layers
+from .leaks import find_leaks
+from .marks import sort_marks
+from .masks import grow, points_of
 from .settings import DEFAULTS, Settings
-from .structure import Structure, low_rank_structure, points_of
+from .strays import find_strays
+from .structure import Structure, low_rank_structure
+
+MARGIN = 0.5  # metres of unknown canvas that are worked on around the known cells
+EVEN_ODDS = 50  # percent
 
 
 @dataclass(frozen=True)
 class Cleaned:
+    """A cleaned map, and the decomposition behind it."""
+
     grid: Grid
-    source: Grid
-    structure: Structure
+    source: Grid  # the input, with only -1, 0 and 100
+    _structure: Structure
+    _window: tuple[slice, slice]
 
     @property
     def changed(self) -> Mask:
+        """The cells that cleaning changed."""
         return np.asarray(self.grid.cells != self.source.cells)
 
     @cached_property
     def low_rank(self) -> Floats:
-        near = grow(self.source.cells == OCCUPIED, 4)
-        picture = np.zeros(near.shape, np.float32)
-        picture[near] = self.structure.at(points_of(near))
+        """L around the obstacles, as `[y, x]`: 1 is wall and 0 is none."""
+        picture = np.zeros(self.grid.cells.shape, np.float32)
+        obstacles = self.source.cells[self._window] == OCCUPIED
+        near = grow(obstacles, MARGIN / self.grid.resolution)
+        picture[self._window][near] = self._structure.at(points_of(near)).clip(0, 1)
         return picture
 
     @property
     def sparse(self) -> Floats:
+        """S, the obstacles less L: positive at noise and small objects, negative in wall gaps."""
         return np.asarray((self.source.cells == OCCUPIED) - self.low_rank)
 
 
 def clean(grid: Grid, settings: Settings = DEFAULTS, *, protect: Mask | None = None) -> Cleaned:
+    """Return `grid` without its sparse noise, in the same frame and size.
+
+    Cells where `protect` is True stay as they are.
+    """
+    if protect is not None and np.shape(protect) != grid.cells.shape:
+        raise InputError(f"protect has shape {np.shape(protect)}, the map {grid.cells.shape}")
     source = grid.trinary()
+    window = _known_window(source)
+    layers = Layers.of(source.cells[window], grid.resolution, settings.robot_radius)
+    structure = low_rank_structure(layers.occupied, settings.tile_size / grid.resolution)
+
     cells = source.cells.copy()
-    occupied = cells == OCCUPIED
-    structure = low_rank_structure(occupied, settings.tile_size / grid.resolution)
-    walls = occupied.copy()
-    walls[occupied] = structure.at(points_of(occupied)) > 0.4
-    marks = Groups.of(occupied)
-    loose = (marks.tally(walls) == 0) & (marks.tally(occupied) < 3)
-    cells[marks.paint(loose & (marks.tally(grow(cells == UNKNOWN)) == 0))] = FREE
+    cells[window] = _decide(layers, structure, settings.max_gap / grid.resolution)
+    # A speck that is more likely taken than not is a faint obstacle, and no pinhole.
+    faint = (grid.cells[window] > EVEN_ODDS) & layers.pinholes & (cells[window] == FREE)
+    cells[window][faint] = UNKNOWN
     if protect is not None:
-        cells[protect] = source.cells[protect]
-    return Cleaned(source.with_cells(cells), source, structure)
+        np.copyto(cells, source.cells, where=np.asarray(protect, bool))
+    return Cleaned(source.with_cells(cells), source, structure, window)
+
+
+def _decide(layers: Layers, structure: Structure, max_gap: float) -> Cells:
+    marks = sort_marks(layers, structure)
+    paint = marks.outlines.paint
+    gates = find_gates(paint(marks.firm), max_gap)
+    cuts = gates[
+        gates.narrowest(1.5 * layers.grain) | (gates.widths <= 2 * layers.robot_radius)
+    ].draw()
+    # A speck in a break of a wall is the last of that wall.
+    ghost = marks.ghost & ~marks.outlines.touching(cuts)
+    standing = paint(~ghost & ~(marks.speck & marks.at_edge))
+
+    leaks = find_leaks(layers, marks, standing, cuts)
+    floor = observed_floor(layers, layers.free | paint(ghost), paint(~ghost), leaks)
+    obstacles = paint(~ghost & ~find_strays(layers, marks, standing, leaks))
+    obstacles |= bridge_gaps(layers, structure, obstacles & standing, floor, leaks, max_gap)
+
+    cells = floor.view(np.int8) + np.int8(UNKNOWN)
+    cells[obstacles] = OCCUPIED
+    return cells
+
+
+def _known_window(grid: Grid) -> tuple[slice, slice]:
+    """Return the part of the canvas that holds the map, so that the rest costs nothing."""
+    x, y, width, height = cv2.boundingRect((grid.cells != UNKNOWN).view(np.uint8))
+    margin = int(MARGIN / grid.resolution) + 2
+    return (
+        slice(max(y - margin, 0), y + height + margin),
+        slice(max(x - margin, 0), x + width + margin),
+    )

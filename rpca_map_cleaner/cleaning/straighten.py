@@ -7,8 +7,7 @@ import numpy as np
 
 from ..arrays import Cells, Pixels, Points
 from ..grid import FREE, OCCUPIED, UNKNOWN, Grid, Pose, check_size
-from .masks import shrink
-from .structure import points_of
+from .masks import points_of, shrink
 
 SEARCH_STEPS = np.radians([0.5, 0.02])  # a quarter turn coarsely, then finely around the best
 SEARCH_POINTS = 20_000  # more wall cells add time and no precision

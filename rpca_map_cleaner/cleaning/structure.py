@@ -12,14 +12,15 @@ import numpy as np
 
 from ..arrays import Floats, Integers, Mask, Points
 from ..lowrank.pursuit import rpca
-from .masks import shrink
+from .masks import points_of, shrink
 
 SIDE = 24  # entries along a tile; at 0.1 m each, one row holds a wall and its range noise
 DIRECTIONS = 24  # tried in a quarter turn; a wall then strays under half a row within its tile
 # With +1/-1 coding and k times the usual weight, L keeps a row that is filled to over
 # 1 / (1 + k^2) and closes the breaks that are shorter than that share.
-SPARSITY_WEIGHT = 2.0 / SIDE**0.5
-MAX_RANK, ITERATIONS = 4, 10  # L is only compared with a threshold, so a rough solution will do
+SPARSITY_WEIGHT = 1.3 / SIDE**0.5
+LINE_SHARE = 1 / 3  # L counts in full only in a row or column that it fills this far
+MAX_RANK, ITERATIONS = 4, 6  # L is only compared with a threshold, so a rough solution will do
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Tiling:
         width = self.numbers.shape[1]
         corner = (nearest.imag * width + nearest.real).astype(np.intp)
         for dy, dx in np.ndindex(3, 3):
-            tiles = self.numbers.take(corner + (dy * width + dx))
+            tiles = self.numbers.take(corner + (dy * width + dx), mode="clip")
             local = (offset - complex(dx - 1, dy - 1)) * self.turns.take(tiles)
             inside = np.flatnonzero(
                 (np.maximum(abs(local.real), abs(local.imag)) < 1) & (tiles >= 0)
@@ -70,12 +71,6 @@ class Structure:
         return values
 
 
-def points_of(mask: Mask) -> Points:
-    """Return the cells of `mask` as x + iy, in the order of `array[mask]`."""
-    rows, columns = np.divmod(np.flatnonzero(mask), mask.shape[1])
-    return np.asarray(columns + 1j * rows)
-
-
 def low_rank_structure(occupied: Mask, tile_cells: float) -> Structure:
     """Split the outline of `occupied` into L + S in tiles of side `tile_cells`, and return L."""
     points = points_of(occupied & ~shrink(occupied))
@@ -92,7 +87,10 @@ def _low_rank(tiles: Floats) -> Floats:
         max_iterations=ITERATIONS,
         max_rank=MAX_RANK,
     )
-    return np.asarray((split.low_rank + 1) / 2)
+    low_rank = (split.low_rank + 1) / 2
+    # Where two walls' lines cross, L can absorb a speck at no cost in rank.
+    line = np.maximum(low_rank.mean(axis=1, keepdims=True), low_rank.mean(axis=2, keepdims=True))
+    return np.asarray(np.minimum(low_rank, line / LINE_SHARE))
 
 
 def _tiles_over(points: Points, shape: tuple[int, ...], stride: float) -> Tiling:

@@ -1,5 +1,6 @@
 """Clean 2D lidar maps with Robust PCA, and export them to Gazebo."""
 
+import logging
 import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
@@ -33,10 +34,15 @@ def main(argv: Sequence[str] | None = None) -> int:
             command.add_arguments(subparser)
             subparser.set_defaults(run=command.run)
     arguments = parser.parse_args(words)
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("rpca_map_cleaner").setLevel(logging.INFO)
     try:
         arguments.run(arguments)
     except MapCleanerError as error:
         print(f"rpca-map: {error}", file=sys.stderr)
+        return 1
+    except MemoryError:
+        print("rpca-map: the input needs more memory than is free", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return INTERRUPTED

@@ -1,0 +1,111 @@
+"""Tell rooms from the fans of rays that left them through a window or a crack.
+
+Gates cut the free space into regions. A region that walls enclose is floor. What lies between and
+beyond those stays too, unless no robot could get there or its rays end in scatter.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Integers, Mask
+from .layers import SLACK, Layers
+from .marks import Marks
+from .masks import Groups, grow, sample, shrink
+
+ROOM_WALLS, ROOM_AREA = 0.7, 2.0  # a room has this share of wall on its rim, and these m2
+HALL_AREA, HALL_CLEARANCE = 25.0, 0.5  # so many m2 this far from the unknown need no walls
+NOOK_WALLS = 0.6  # a place out of reach stays if this share of its rim is wall
+
+# Sealing a window that a robot would fit through needs all of this evidence.
+FAN_AREA = 15.0  # m2 at most
+SCATTER_COUNT = 12  # specks at least,
+SCATTER_PER_AREA, SCATTER_PER_WALL = 2.5, 2.5  # and so many a m2 and a metre of wall,
+SCATTER_CONTRAST = 3.0  # and so many times denser than in the main room, which may be speckled too
+
+
+@dataclass(frozen=True)
+class Leaks:
+    """The free space, judged."""
+
+    fans: Mask  # seen only through glass or a crack
+    glazed: Mask  # the fans that end in scatter
+    ways: Mask  # where the robot's centre can go from a room
+    rooms: Mask  # enclosed floor and the ways
+
+
+@dataclass(frozen=True)
+class Regions:
+    """Parts of the free space, measured. The arrays have an entry per part."""
+
+    groups: Groups
+    area: Floats  # m2
+    clear_area: Floats  # m2 away from the unknown
+    wall_length: Floats  # metres of the rim
+    wall_share: Floats
+    specks: Integers  # of scatter
+
+    def glazed(self, usual_density: float) -> Mask:
+        """Tell which regions end in scatter rather than on walls."""
+        density = max(SCATTER_PER_AREA, SCATTER_CONTRAST * usual_density)
+        needed = np.maximum(density * self.area, SCATTER_PER_WALL * self.wall_length)
+        return (self.specks >= np.maximum(needed, SCATTER_COUNT)) & (self.area < FAN_AREA)
+
+
+class Survey:
+    """Measures regions against a map's walls, frontiers and scatter."""
+
+    def __init__(self, layers: Layers, marks: Marks, standing: Mask) -> None:
+        self._resolution = layers.resolution
+        self._scatter = marks.outlines.anchors[marks.scattered]
+        walls, near = standing & ~marks.outlines.paint(marks.clump), 1.5 * layers.grain
+        # Streaks between rays would count as frontier many times over.
+        void = grow(shrink(layers.unexplored, near), near)
+        self._walled = grow(walls)
+        self._open = grow(void) & ~grow(walls, near)
+        self._clear = ~grow(void, layers.cells(HALL_CLEARANCE))
+
+    def measure(self, space: Mask) -> Regions:
+        groups = Groups.of(space, connectivity=4)
+        walled, opened = groups.tally(self._walled & space), groups.tally(self._open & space)
+        return Regions(
+            groups,
+            area=groups.tally(space) * self._resolution**2,
+            clear_area=groups.tally(self._clear & space) * self._resolution**2,
+            wall_length=walled * self._resolution,
+            wall_share=walled / np.maximum(walled + opened, 1),
+            specks=np.bincount(sample(groups.labels, self._scatter), minlength=groups.count),
+        )
+
+
+def find_leaks(layers: Layers, marks: Marks, standing: Mask, gates: Mask) -> Leaks:
+    """Judge the free space between the `standing` obstacles, cut at the cells of `gates`."""
+    firm = marks.outlines.paint(marks.firm)
+    space = ~layers.unexplored & ~firm
+    survey = Survey(layers, marks, standing)
+    parts = survey.measure(space & ~gates)
+    if parts.groups.count == 1:
+        return Leaks(*np.zeros((3, *space.shape), bool), rooms=space)
+
+    main = 1 + (parts.wall_length + parts.clear_area)[1:].argmax()
+    usual_density = parts.specks[main] / parts.area[main]
+    is_enclosed = (parts.wall_share > ROOM_WALLS) & ~parts.glazed(usual_density)
+    is_room = is_enclosed & (parts.area > ROOM_AREA) | (parts.clear_area > HALL_AREA)
+    is_room[main] = True
+    enclosed = parts.groups.paint(is_enclosed | is_room)
+    ways = _ways_from(parts.groups.paint(is_room), space & ~standing, layers.robot_radius)
+
+    rest = survey.measure(space & ~enclosed & ~(gates & grow(enclosed)))
+    # A lone patch far from any wall is the frayed end of an honest view.
+    behind_wall = rest.groups.touching(grow(gates | firm))
+    glazed = rest.groups.paint(rest.glazed(usual_density) & behind_wall)
+    shut_off = ~rest.groups.touching(ways) & (rest.wall_share < NOOK_WALLS) & behind_wall
+    fans = glazed | rest.groups.paint(shut_off) & ~grow(ways, layers.robot_radius + 1)
+    return Leaks(fans, glazed, ways & ~fans, (enclosed | ways) & ~fans)
+
+
+def _ways_from(rooms: Mask, passable: Mask, robot_radius: float) -> Mask:
+    # A robot smaller than a cell must not slip between the corners of a diagonal wall.
+    connectivity = 8 if robot_radius >= 1 else 4
+    ways = Groups.of(shrink(passable, robot_radius + SLACK), connectivity)
+    return ways.paint(ways.touching(rooms))

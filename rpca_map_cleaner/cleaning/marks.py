@@ -1,0 +1,156 @@
+"""Sort a map's obstacles into what L explains, what is solid, and the sparse rest."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ..arrays import Floats, Integers, Mask, Points
+from .layers import Layers
+from .masks import Groups, count_around, grow, points_of, sample
+from .structure import Structure
+
+# A mark's length is its cell count times the resolution, as a lidar draws only outlines.
+SPECK_LENGTH = 0.3  # metres; the most that a person's leg leaves
+POST_LENGTH = 0.15  # metres; from here a mark that stands alone may be a thin post
+SOLID_SIDE = 0.03  # metres; a filled square of this side, and of two cells at least, is an object
+STRIDE = 0.3  # metres; people leave pairs and trails of marks this close together
+
+# How high L must be for a mark to be wall. Marks at the edge of the known need less, since far
+# walls are dotted and no ray has passed through them.
+WALL_AT_EDGE, WALL_ON_FLOOR = 0.7, 0.9
+EDGE_REACH, EDGE_SHARE = 0.1, 0.3  # at the edge, this share within these metres is unexplored
+CHAIN_LENGTH = 1.0  # metres; a row of specks this long that a robot cannot pass is a barrier
+
+SCATTER_BIN, SCATTER_BINS = 0.25, 5  # scatter is judged in a square of 5 x 0.25 metres,
+SCATTER_COUNT, SCATTER_WIDTH = 5, 0.13  # by this many specks, straying this far from any line
+CLUMP_LENGTH, CLUMP_REACH = 1.0, 0.25  # metres
+
+
+@dataclass(frozen=True)
+class Outlines:
+    """Connected groups of occupied cells, held as lists so that the cost follows their number."""
+
+    shape: tuple[int, ...]
+    points: Points  # every occupied cell
+    owners: Integers  # the group of each point
+    anchors: Points  # one point of each group
+    sizes: Integers
+
+    @classmethod
+    def of(cls, occupied: Mask, link: float = 0) -> "Outlines":
+        """Group the cells that touch after each has grown by `link` cells."""
+        groups = Groups.of(grow(occupied, link) if link >= 1 else occupied)
+        points, owners = points_of(occupied), groups.labels[occupied] - 1
+        anchors = np.zeros(groups.count - 1, complex)
+        anchors[owners] = points
+        return cls(occupied.shape, points, owners, anchors, np.bincount(owners))
+
+    def any(self, flags: Mask) -> Mask:
+        """Tell which groups have a flagged point."""
+        return np.bincount(self.owners[flags], minlength=len(self.sizes)) > 0
+
+    def touching(self, mask: Mask) -> Mask:
+        """Tell which groups hold a cell of `mask`."""
+        return self.any(sample(mask, self.points))
+
+    def paint(self, chosen: Mask) -> Mask:
+        """Return the cells of the `chosen` groups."""
+        mask, points = np.zeros(self.shape, bool), self.points[chosen[self.owners]]
+        mask[points.imag.astype(np.intp), points.real.astype(np.intp)] = True
+        return mask
+
+    def near_others(self, chosen: Mask, reach: int) -> Mask:
+        """Tell which of the `chosen` groups have another of them within `reach` cells."""
+        around = sample(count_around(self.paint(chosen), reach), self.points)
+        return self.any(around > self.sizes[self.owners])
+
+
+@dataclass(frozen=True)
+class Marks:
+    """What is known of each connected obstacle. The masks have an entry per mark."""
+
+    outlines: Outlines
+    firm: Mask  # too long to be noise
+    speck: Mask  # short, not solid and not in L: the sparse noise, or too little to tell
+    at_edge: Mask  # beside unexplored space
+    scattered: Mask  # one of a cloud of specks that follows no line
+    clump: Mask  # a short mark amid scatter, which may be its specks run together
+    ghost: Mask  # a speck that rays have passed on every side
+
+
+def sort_marks(layers: Layers, structure: Structure) -> Marks:
+    """Describe every connected obstacle of the map."""
+    outlines = Outlines.of(layers.occupied)
+    firm = outlines.sizes > layers.cells(SPECK_LENGTH)
+    at_edge = _at_edge(outlines, layers)
+    speck = ~firm & ~outlines.touching(_solid(layers))
+    speck &= ~_in_low_rank(
+        outlines, speck, structure, np.where(at_edge, WALL_AT_EDGE, WALL_ON_FLOOR)
+    )
+    scattered = np.zeros_like(speck)
+    scattered[speck] = _scattered(outlines.anchors[speck] * layers.resolution)
+    speck &= ~outlines.touching(_chains(outlines.paint(speck & ~scattered & ~at_edge), layers))
+
+    amid_scatter = outlines.touching(grow(outlines.paint(scattered), layers.cells(CLUMP_REACH)))
+    clump = amid_scatter & (outlines.sizes < layers.cells(CLUMP_LENGTH))
+
+    in_company = outlines.near_others(speck, layers.cells(STRIDE))
+    post = (outlines.sizes >= max(2, layers.cells(POST_LENGTH))) & ~in_company
+    return Marks(outlines, firm, speck, at_edge, scattered, clump, speck & ~at_edge & ~post)
+
+
+def _in_low_rank(outlines: Outlines, asked: Mask, structure: Structure, level: Floats) -> Mask:
+    supported = asked[outlines.owners]
+    owners = outlines.owners[supported]
+    supported[supported] = structure.at(outlines.points[supported]) > level[owners]
+    return outlines.any(supported)
+
+
+def _at_edge(outlines: Outlines, layers: Layers) -> Mask:
+    reach = layers.cells(EDGE_REACH)
+    unexplored = sample(count_around(layers.unexplored, reach), outlines.points)
+    return outlines.any(unexplored > EDGE_SHARE * (2 * reach + 1) ** 2)
+
+
+def _solid(layers: Layers) -> Mask:
+    """Find small squares that no ray crossed and that are mostly hits; the rest is their inside."""
+    side = max(2, layers.cells(SOLID_SIDE))
+    hits, crossed = (
+        cv2.boxFilter(mask.view(np.uint8), cv2.CV_16U, (side, side), normalize=False)
+        for mask in (layers.occupied, layers.free)
+    )
+    return np.asarray((crossed == 0) & (hits >= int(np.ceil(0.75 * side**2))))
+
+
+def _chains(specks: Mask, layers: Layers) -> Mask:
+    """Find dotted barriers that bend too sharply for a tile to hold."""
+    chains = Outlines.of(specks, link=layers.cells(0.1))
+    spread = abs(chains.points - chains.anchors[chains.owners])
+    return chains.paint(chains.any(spread * layers.resolution >= CHAIN_LENGTH))
+
+
+def _scattered(places: Points) -> Mask:
+    """Tell which `places`, in metres, lie in a cloud that is wide in every direction."""
+    if len(places) == 0:
+        return np.zeros(0, bool)
+    rows, columns = (
+        (places.imag // SCATTER_BIN).astype(int),
+        (places.real // SCATTER_BIN).astype(int),
+    )
+    shape = (rows.max() + 1, columns.max() + 1)
+    bins = rows * shape[1] + columns
+
+    def total(values: Floats) -> Floats:
+        binned = np.bincount(bins, values, shape[0] * shape[1]).reshape(shape)
+        window = (SCATTER_BINS, SCATTER_BINS)
+        summed = cv2.boxFilter(binned, -1, window, normalize=False, borderType=cv2.BORDER_CONSTANT)
+        return np.asarray(summed.take(bins))
+
+    x, y = places.real, places.imag
+    count = total(np.ones(len(places)))
+    mean_x, mean_y = total(x) / count, total(y) / count
+    xx, yy = total(x * x) / count - mean_x**2, total(y * y) / count - mean_y**2
+    xy = total(x * y) / count - mean_x * mean_y
+    least_variance = (xx + yy) / 2 - np.hypot((xx - yy) / 2, xy)
+    return np.asarray((count > SCATTER_COUNT - 0.5) & (least_variance > SCATTER_WIDTH**2))
