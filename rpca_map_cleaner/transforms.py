@@ -192,13 +192,17 @@ class TransformBuffer:
             frames.append(link.parent)
         return frames
 
+    def root(self, frame: str) -> str:
+        """Return the top of the tree that holds `frame`."""
+        return self.ancestry(frame)[-1]
+
     def connects(self, target: str, source: str) -> bool:
         """Say whether two frames are in one tree."""
-        return self.ancestry(target)[-1] == self.ancestry(source)[-1]
+        return self.root(target) == self.root(source)
 
-    def has_motion(self, frame: str) -> bool:
-        """Say whether any link in the tree of `frame` is not static."""
-        return any(not link.static and self.connects(frame, c) for c, link in self._links.items())
+    def moving_roots(self) -> list[str]:
+        """Return the root of each link that is not static."""
+        return [self.root(child) for child, link in self._links.items() if not link.static]
 
     def newest(self, target: str, source: str) -> float:
         """Return the last time for which `lookup` has data: inf if the way is all static."""

@@ -1,25 +1,26 @@
-"""The one object that the node and the bag command feed."""
+"""The one object that the node and the bag command feed, so that both give the same map."""
 
-from dataclasses import dataclass
+import math
+from contextlib import suppress
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from ...arrays import Floats, Mask
 from ...errors import InputError
-from ...grid import Grid
-from ...scan import Scan
-from ...transforms import NoTransformError, Transform, TransformBuffer
-from ..settings import DEFAULTS, Settings
+from ...scan import Scan, frame_name
+from ...transforms import TIME_JUMP, NoTransformError, Rigid, Transform, TransformBuffer
+from .mapper import Mapper, PosesNeededError, ScanMap, Snapshot
+from .moving import MotionFilter
+from .notes import Note, Notes
+from .placing import Placed, WaitingRoom, fixed_frame
 from .settings import SCAN_DEFAULTS, ScanSettings
+from .sweep import Sweep
 
-
-class Note(NamedTuple):
-    """Something to tell the user once."""
-
-    text: str
-    is_warning: bool = False
+MAP_FRAME = "map"
+MAP_PATIENCE = 10.0  # seconds; the map is in no hurry, and /tf_static may come late
+GRACE = 1.0  # seconds without a transform before that means anything
+CLOSURE_METRES, CLOSURE_RADIANS = 0.3, 0.1  # a correction that shows as doubled walls
 
 
 class CleanScan(NamedTuple):
@@ -34,68 +35,164 @@ class CleanScan(NamedTuple):
         return np.where(self.moving, np.float32("nan"), self.scan.ranges)
 
 
-class ScanMap(NamedTuple):
-    """Three grids of the same place and size."""
-
-    grid: Grid
-    uncleaned: Grid
-    noise: Grid
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    """A copy of the evidence."""
-
-    frame: str
-    stamp: float
-    grid: Grid
-
-    def solve(self, settings: Settings = DEFAULTS) -> ScanMap:
-        """Make the map."""
-        return ScanMap(self.grid, self.grid, self.grid.with_cells(self.grid.cells * 0))
-
-
 class ScanCleaner:
-    """Feed it scans and transforms in arrival order."""
+    """Feed it scans and transforms in order of arrival, from one thread.
+
+    Each scan comes back once, in order, from one of the feeding calls; with `filter_scans` off,
+    none does. Bad input raises nothing: it is left out and noted.
+    """
 
     def __init__(self, settings: ScanSettings = SCAN_DEFAULTS, *, filter_scans: bool = True):
-        self.settings, self._filter, self._tf = settings, filter_scans, TransformBuffer()
+        self.settings, self._filters_scans = settings, filter_scans
+        self._tf, self._notes = TransformBuffer(), Notes()
+        self._newest: Scan | None = None
+        self._filter_room = WaitingRoom(self._tf, settings.transform_wait, whole_sweep=False)
+        self._done: list[CleanScan] = []
         self.reset()
 
-    def reset(self) -> None:
-        self.frame, self.is_still, self.scans_mapped, self.scans_skipped = "", False, 0, 0
-        self.problem: InputError | None = None
-        self._cells, self._stamp = np.zeros((800, 800), np.uint8), 0.0
+    def reset(self, settings: ScanSettings | None = None) -> None:
+        """Forget all scans, but not TF. Scans that were waiting come back from the next call."""
+        self._filter(flush=True)
+        self.settings = settings = settings or self.settings
+        self._filter_room = WaitingRoom(self._tf, settings.transform_wait, whole_sweep=False)
+        self._map_room = WaitingRoom(self._tf, MAP_PATIENCE, whole_sweep=True)
+        self._motion, self._motion_frame = MotionFilter(), ""
+        self._mapper = Mapper("", settings, self._notes)
+        self._correction: Rigid | None = None
+        self._newest = None
+        self.is_still = False  # TF has no motion for the lidar
+        self.scans_mapped = self.scans_skipped = 0
+        self.problem: InputError | None = None  # why scans are being left out of the map now
+
+    @property
+    def frame(self) -> str:
+        """The grid's frame; empty until there is one."""
+        return self._mapper.frame
 
     def add_transform(self, transform: Transform) -> list[CleanScan]:
-        self._tf.add(transform)
-        return []
+        """Take in a link of TF, and return the scans that were waiting for it."""
+        try:
+            self._tf.add(transform)
+        except InputError as error:
+            self._notes.warn(f"{error}; ignored")
+        return self._advance()
 
     def add_scan(self, scan: Scan) -> list[CleanScan]:
-        self.frame, self._stamp = self._tf.ancestry(scan.frame)[-1], scan.stamp
+        """Take in a scan, and return those that are ready: as a rule, this one."""
         try:
-            pose = self._tf.lookup(self.frame, scan.frame, self._tf.newest(self.frame, scan.frame))
-        except NoTransformError:
-            return []
-        x, y, _ = pose.rotate((1, 0, 0))
-        ends = (scan.ranges * np.exp(1j * scan.angles))[scan.valid] * complex(x, y)
-        ends = (ends + complex(*pose.translation[:2])) / self.settings.cell_size + 400 + 400j
-        if len(ends):
-            cells = np.column_stack([ends.real, ends.imag]).astype(np.int32).clip(0, 799)
-            cv2.fillPoly(self._cells, [cells], (1,))
-            self._cells[cells[:, 1], cells[:, 0]] = 101
-            self.scans_mapped += 1
-        return [CleanScan(scan, np.zeros(len(scan.ranges), bool))] if self._filter else []
+            scan.check()
+        except InputError as error:
+            self._filter(flush=True)
+            self._skip(error)
+            self._finish(scan)
+            return self._advance()
+        if self._newest and scan.stamp < self._newest.stamp - TIME_JUMP:
+            self._notes.warn("time jumped back: starting over")
+            self.reset()
+        self._newest, self._notes.now = scan, scan.stamp
+        if self._filters_scans:
+            self._filter_room.add(scan)
+        self._map_room.add(scan)
+        return self._advance()
 
     def flush(self) -> list[CleanScan]:
-        return []
-
-    def take_notes(self) -> list[Note]:
-        return []
+        """Stop waiting for transforms: the recording has ended, or the scans have paused."""
+        return self._advance(flush=True)
 
     def snapshot(self) -> Snapshot | None:
-        if not self.scans_mapped:
-            return None
-        size = self.settings.cell_size
-        grid = Grid(self._cells.astype(np.int8) - 1, size, (-400 * size, -400 * size, 0))
-        return Snapshot(self.frame, self._stamp, grid)
+        """Return the evidence so far, at almost no cost, or None if there is no map to show."""
+        return self._mapper.snapshot()
+
+    def take_notes(self) -> list[Note]:
+        """Return what there is to tell the user since the last call."""
+        return self._notes.take()
+
+    def _advance(self, *, flush: bool = False) -> list[CleanScan]:
+        self._filter(flush=flush)
+        self._map(flush=flush)
+        done, self._done = self._done, []
+        return done
+
+    def _filter(self, *, flush: bool) -> None:
+        if not (self._filter_room and self._newest):
+            return
+        frame = fixed_frame(self._tf, self._newest.frame, [frame_name(self.settings.odom_frame)])
+        if frame != self._motion_frame:
+            self._motion, self._motion_frame = MotionFilter(), frame
+        for scan, time, sweep in self._filter_room.release(frame, flush=flush):
+            self._finish(
+                scan, self._motion.moving(sweep, time) if isinstance(sweep, Sweep) else None
+            )
+
+    def _finish(self, scan: Scan, moving: Mask | None = None) -> None:
+        if self._filters_scans:
+            unchanged = np.zeros(len(scan.ranges), bool)
+            self._done.append(CleanScan(scan, unchanged if moving is None else moving))
+
+    def _map(self, *, flush: bool) -> None:
+        room = self._map_room
+        if not (room and self._newest):
+            return
+        frame = self._grid_frame(self._newest.frame)
+        if not self.frame and not self._tf.moving_roots() and room.waited < GRACE and not flush:
+            return  # the first transforms may be just behind the first scans
+        for placed in room.release(frame, flush=flush):
+            self._add_to_map(placed, frame)
+        if room.holdup and room.waited >= GRACE:
+            self._report(room.holdup)
+
+    def _grid_frame(self, lidar: str) -> str:
+        chosen = frame_name(self.settings.grid_frame)
+        if chosen and self._tf.moving_roots():
+            return chosen
+        wanted = [chosen] if chosen else [MAP_FRAME, frame_name(self.settings.odom_frame)]
+        return fixed_frame(self._tf, lidar, wanted)
+
+    def _add_to_map(self, placed: Placed, frame: str) -> None:
+        scan, time, sweep = placed
+        if not isinstance(sweep, Sweep):
+            self._skip(sweep, quietly=time < GRACE and not self.scans_mapped)
+            return
+        self._follow_frame(frame, scan)
+        try:
+            self._mapper.add(sweep, time, scan.stamp)
+        except InputError as error:
+            self._skip(error, quietly=isinstance(error, PosesNeededError) and not error.is_certain)
+        else:
+            self.scans_mapped, self.problem = self.scans_mapped + 1, None
+            self._watch_correction(scan.stamp, sweep)
+
+    def _follow_frame(self, frame: str, scan: Scan) -> None:
+        if frame != self.frame:
+            if self.frame:
+                self._notes.add(f"TF now reaches '{frame}': the grid starts over in that frame")
+            self._mapper, self._correction = Mapper(frame, self.settings, self._notes), None
+        was_still, self.is_still = self.is_still, self._tf.newest(frame, scan.frame) == math.inf
+        if self.is_still and not was_still:
+            self._notes.add(f"TF has no motion for '{scan.frame}': it is taken as standing still")
+
+    def _watch_correction(self, stamp: float, sweep: Sweep) -> None:
+        """Warn when SLAM moves the lidar's place in the grid's frame against the odometry."""
+        odom, before = frame_name(self.settings.odom_frame), self._correction
+        with suppress(NoTransformError):
+            self._correction = now = self._tf.lookup(self.frame, odom, stamp)
+            if before is None or before == now:
+                return
+            here = Rigid((sweep.origin.real, sweep.origin.imag, 0.0))
+            metres, radians = here.apart(before @ now.inverse() @ here)
+            if metres > CLOSURE_METRES or radians > CLOSURE_RADIANS:
+                self._notes.warn(
+                    f"'{self.frame}' jumped against '{odom}', as at a loop closure. Places correct "
+                    "themselves when seen again; cleaning the SLAM map (input: map) avoids this"
+                )
+
+    def _skip(self, reason: InputError, *, quietly: bool = False) -> None:
+        self.scans_skipped += 1
+        if not quietly:
+            self._report(reason)
+        elif self.snapshot() is None:
+            self.problem = reason
+
+    def _report(self, problem: InputError) -> None:
+        self.problem = problem
+        self._notes.warn(str(problem))

@@ -16,7 +16,7 @@ class ScanSettings(SettingGroup):
         20.0, "Returns from further away are not mapped", unit="m", limits=(1.0, 100.0)
     )
     settle_time: float = setting(
-        16.0,
+        20.0,
         "A lasting change is in the map after being in view for this long",
         unit="s",
         limits=(2.0, 600.0),

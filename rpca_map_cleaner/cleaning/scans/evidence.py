@@ -1,0 +1,166 @@
+"""What each cell has shown lately, kept in tiles so that memory follows the area mapped."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Floats, Integers, Mask
+from ...grid import Pose, check_size
+from ..masks import Groups
+from .looks import Look
+from .split import LOOKS, looks_of, staying
+
+TILE = 96  # cells along a side
+FADE = np.float32(1 - 1 / LOOKS)  # per look, so that the counts span as long as the history
+NEAR_FIELD = 5  # cells; softens the density of beams at the lidar itself
+# A post slimmer than SLENDER metres may hide between beams that are BEAM_GAP metres apart.
+SLENDER, BEAM_GAP = 0.2, 0.04
+FURTHER = 1.3  # times the range from which such a post was seen
+CONFIRMED = 0b111  # a history that ends in three hits
+
+Window = tuple[slice, slice]
+
+
+def _blank(dtype: type, value: float = 0) -> Any:
+    return field(default_factory=lambda: np.full((TILE, TILE), value, dtype))
+
+
+@dataclass(frozen=True, eq=False)
+class Tile:
+    """Never changed once stored, so that a solver on another thread can share it.
+
+    A cell ages only while it is in view: places out of view are not forgotten.
+    """
+
+    history: Integers = _blank(np.uint32)  # a bit for each look, newest lowest; 1 is a hit
+    depth: Integers = _blank(np.uint8)  # looks in the history
+    returns: Floats = _blank(np.float32)  # these three are fading counts of beams
+    glints: Floats = _blank(np.float32)
+    passes: Floats = _blank(np.float32)
+    closest: Floats = _blank(np.float32, np.inf)  # the least range of a hit, in metres
+    track: Mask = _blank(bool)
+
+    @cached_property
+    def verdict(self) -> tuple[Mask, Integers]:
+        """Whether what was hit in each cell stays, and in how many looks it was hit."""
+        hit = self.history != 0
+        stays, looks = np.zeros(hit.shape, bool), np.zeros(hit.shape, np.uint8)
+        stays[hit] = staying(self.history[hit], self.depth[hit])
+        looks[hit] = looks_of(self.history[hit]).sum(axis=1)
+        return stays, looks
+
+    def after(self, look: Look, part: Window, at: Window, resolution: float) -> "Tile":
+        """Return this tile with `part` of `look` added to its cells `at`."""
+        new = Tile(*(getattr(self, layer.name).copy() for layer in fields(self)))
+        history, depth, closest = new.history[at], new.depth[at], new.closest[at]
+        hit, distance = look.returns[part] > 0, _distances(look, part)
+        through, crossings = look.seen_through[part], look.crossings[part]
+        suspects = through & (history & CONFIRMED == CONFIRMED)
+        if suspects.any():
+            ranges = distance * resolution
+            suspects &= (ranges * look.spacing > BEAM_GAP) & (ranges > FURTHER * closest)
+            shown = ~(suspects & self._slender(resolution)[at])
+            through, crossings = through & shown, crossings * shown
+
+        seen = hit | through
+        history <<= seen
+        history |= hit
+        depth += seen & (depth < LOOKS)
+        remembered = history != 0
+        closest[hit] = np.minimum(closest[hit], distance[hit] * resolution)
+        closest[~remembered] = np.inf
+
+        fade = np.where(hit | (crossings > 0), FADE, np.float32(1))
+        new.passes[at] = new.passes[at] * fade + crossings / (distance * look.spacing)
+        fade *= remembered
+        new.returns[at] = new.returns[at] * fade + look.returns[part]
+        new.glints[at] = new.glints[at] * fade + look.glints[part]
+        new.track[at] &= ~hit | (history & CONFIRMED != CONFIRMED)  # unless it was put down later
+        new.track[at] |= look.track[part] > 0
+        return new
+
+    def _slender(self, resolution: float) -> Mask:
+        confirmed = self.history & CONFIRMED == CONFIRMED
+        things = Groups.of(confirmed)
+        return things.paint(things.tally(confirmed) <= max(SLENDER / resolution, 2) ** 2 / 2)
+
+
+@dataclass(frozen=True)
+class Layers:
+    """The tiles put together as one grid's worth of arrays."""
+
+    origin: Pose
+    resolution: float
+    stays: Mask
+    looks: Integers  # in which the cell was hit
+    returns: Floats
+    glints: Floats
+    passes: Floats
+    track: Mask
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """All that has been seen. Cell (0, 0) of tile (0, 0) has its corner at the frame's origin."""
+
+    resolution: float
+    tiles: Mapping[tuple[int, int], Tile] = field(default_factory=dict)  # by row and column
+    extent: tuple[int, int, int, int] | None = None  # bottom, left, top, right, in cells
+
+    def after(self, look: Look) -> "Evidence":
+        """Return the evidence with `look` added."""
+        height, width = look.returns.shape
+        box = extent = look.bottom, look.left, look.bottom + height, look.left + width
+        if old := self.extent:
+            extent = (
+                min(old[0], box[0]),
+                min(old[1], box[1]),
+                max(old[2], box[2]),
+                max(old[3], box[3]),
+            )
+        check_size(extent[2] - extent[0], extent[3] - extent[1])
+        tiles = dict(self.tiles)
+        for key, part, at in _cut(*box):
+            if look.crossings[part].any() or look.returns[part].any():
+                tiles[key] = (tiles.get(key) or Tile()).after(look, part, at, self.resolution)
+        return Evidence(self.resolution, tiles, extent)
+
+    def layers(self) -> Layers:
+        """Split each tile that changed since the last call, and join them all."""
+        bottom, left, top, right = self.extent or (0, 0, 1, 1)
+        kinds = bool, np.uint8, np.float32, np.float32, np.float32, bool
+        layers: list[Any] = [np.zeros((top - bottom, right - left), kind) for kind in kinds]
+        for key, part, at in _cut(bottom, left, top, right):
+            if tile := self.tiles.get(key):
+                pieces = *tile.verdict, tile.returns, tile.glints, tile.passes, tile.track
+                for layer, piece in zip(layers, pieces, strict=True):
+                    layer[part] = piece[at]
+        origin = Pose(round(left * self.resolution, 9), round(bottom * self.resolution, 9))
+        return Layers(origin, self.resolution, *layers)
+
+
+def _cut(
+    bottom: int, left: int, top: int, right: int
+) -> Iterator[tuple[tuple[int, int], Window, Window]]:
+    """Yield each tile that a box overlaps, and the overlap in the box and in the tile."""
+    for row, box_rows, tile_rows in _spans(bottom, top):
+        for column, box_columns, tile_columns in _spans(left, right):
+            yield (row, column), (box_rows, box_columns), (tile_rows, tile_columns)
+
+
+def _spans(low: int, high: int) -> Iterator[tuple[int, slice, slice]]:
+    for number in range(low // TILE, (high - 1) // TILE + 1):
+        edge = number * TILE
+        start, stop = max(low, edge), min(high, edge + TILE)
+        yield number, slice(start - low, stop - low), slice(start - edge, stop - edge)
+
+
+def _distances(look: Look, part: Window) -> Floats:
+    """Return each cell's distance from the lidar, in cells."""
+    offset = complex(look.left + 0.5, look.bottom + 0.5) - look.viewpoint
+    y = np.arange(part[0].start, part[0].stop, dtype=np.float32) + offset.imag
+    x = np.arange(part[1].start, part[1].stop, dtype=np.float32) + offset.real
+    return np.asarray(np.sqrt(x * x + (y * y + NEAR_FIELD**2)[:, None]))

@@ -1,0 +1,73 @@
+"""Find the moving returns of each scan as it comes, by what recent scans saw in their place."""
+
+import math
+from collections import deque
+
+import cv2
+import numpy as np
+
+from ...arrays import Floats, Mask
+from .sweep import BEARINGS, Sweep, bearing_index
+
+WITNESSES = 16
+# A scan becomes a witness after this many seconds, metres or radians. So a standing lidar looks
+# back 16 s, and a moving one no further than its odometry holds.
+WITNESS_SECONDS, WITNESS_METRES, WITNESS_RADIANS = 1.0, 0.3, 0.4
+RANGE_MARGIN, RANGE_MARGIN_SHARE = 0.06, 0.01  # metres, and share of the range: sensor noise
+DRIFT_SHARE = 0.03  # of the distance from a witness: odometry error
+BEARING_MARGIN = math.radians(0.5)  # beyond the next beam on either side
+MAX_MOVING_SHARE = 0.6  # past this the odometry has slipped, not the whole scene
+
+
+class MotionFilter:
+    """A return is moving if more witnesses saw through its place than saw something there."""
+
+    def __init__(self) -> None:
+        self._witnesses: deque[Sweep] = deque(maxlen=WITNESSES)
+        self._last_time = -math.inf
+        # Per witness and bearing, the nearest and the furthest return around that bearing.
+        self._nearest = self._furthest = np.zeros((0, BEARINGS), np.float32)
+
+    def moving(self, sweep: Sweep, time: float) -> Mask:
+        """Return which beams of `sweep` met something that moves."""
+        moving = np.zeros(len(sweep.points), bool)
+        if self._witnesses:
+            found = self._contradicted(sweep)
+            if found.sum() <= MAX_MOVING_SHARE * len(found):
+                moving[~np.isnan(sweep.points.real)] = found
+        if self._is_new_view(sweep, time):
+            self._add_witness(sweep, time)
+        return moving
+
+    def _contradicted(self, sweep: Sweep) -> Mask:
+        offsets = np.array([[sweep.origin - w.origin] for w in self._witnesses], np.complex64)
+        rays = (sweep.returns - sweep.origin).astype(np.complex64) + offsets
+        entries = bearing_index(rays) + np.arange(len(rays))[:, None] * BEARINGS
+        ranges = abs(rays)
+        margin = RANGE_MARGIN_SHARE * ranges + (RANGE_MARGIN + DRIFT_SHARE * abs(offsets))
+        saw_through = ranges + margin < self._nearest.take(entries)
+        saw_it = ~saw_through & (ranges - margin < self._furthest.take(entries))
+        return np.asarray(saw_through.sum(axis=0) > saw_it.sum(axis=0))
+
+    def _is_new_view(self, sweep: Sweep, time: float) -> bool:
+        if not self._witnesses or time - self._last_time >= WITNESS_SECONDS:
+            return True
+        metres, radians = sweep.apart(self._witnesses[-1])
+        return metres > WITNESS_METRES or radians > WITNESS_RADIANS
+
+    def _add_witness(self, sweep: Sweep, time: float) -> None:
+        horizon = sweep.horizon()
+        reach = round(min(sweep.spacing + BEARING_MARGIN, 1) * BEARINGS / math.tau)
+        returned = np.isfinite(horizon)
+        furthest = -_least_around(np.where(returned, -horizon, np.float32(np.inf)), reach)
+        nearest = np.where(furthest > 0, _least_around(horizon, reach), np.float32(0))
+        self._witnesses.append(sweep)
+        self._nearest = np.vstack([self._nearest, nearest])[-WITNESSES:]
+        self._furthest = np.vstack([self._furthest, furthest])[-WITNESSES:]
+        self._last_time = time
+
+
+def _least_around(ring: Floats, reach: int) -> Floats:
+    padded = np.pad(ring, reach, mode="wrap")
+    least = cv2.erode(padded[None], np.ones((1, 2 * reach + 1), np.uint8))
+    return np.asarray(least[0, reach : reach + len(ring)], np.float32)

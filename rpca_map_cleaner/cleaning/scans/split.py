@@ -1,0 +1,55 @@
+"""What stays is low-rank across time and what passes is sparse: masked Robust PCA on a tile.
+
+Rows are cells and columns are each cell's last looks, newest first: +1 where it was hit, -1 where
+it was seen through, and masked where it has not been seen that often. The first component of L
+weighs each cell's looks against each other. Cells that change together, such as a door or a parked
+cart, get a component of their own, so L follows them before most of their looks are new.
+"""
+
+import numpy as np
+
+from ...arrays import Floats, Integers, Mask
+from ...lowrank.pursuit import rpca
+
+LOOKS = 32  # remembered for each cell, as the bits of a uint32
+NOW = 4  # looks over which L is read, so that one misplaced look changes nothing
+# A block of a cells by b looks costs 2ab x weight in S and about 2 sqrt(ab) in L, so L takes a
+# change once a x b passes this. A person's two legs would have to stand for over twenty looks.
+SHARED_CHANGE = 256
+STEADY_ROWS = 64  # stand in for the cells that were always hit, which need no decision
+MAX_RANK, ITERATIONS = 4, 12  # only the sign of L is read, so a rough solution will do
+LEVEL = 0.0
+
+
+def looks_of(history: Integers) -> Mask:
+    """Unpack n histories into n x `LOOKS` hits, newest first."""
+    octets = history.astype("<u4").view(np.uint8).reshape(-1, 4)
+    return np.unpackbits(octets, axis=1, bitorder="little").view(np.bool_)
+
+
+def staying(history: Integers, depth: Integers) -> Mask:
+    """Say which cells hold something that stays, from the bits of their last `depth` looks."""
+    hits = looks_of(history)
+    count = hits.sum(axis=1)
+    stays = count == depth
+    # One hit among misses is sparse whatever the other rows do.
+    contested = ~stays & (count > 1)
+    if contested.any():
+        stays[contested] = _low_rank_now(hits[contested], depth[contested]) > LEVEL
+    return np.asarray(stays)
+
+
+def _low_rank_now(hits: Mask, depth: Integers) -> Floats:
+    matrix = np.ones((len(hits) + STEADY_ROWS, LOOKS), np.float32)
+    seen = np.ones(matrix.shape, bool)
+    matrix[: len(hits)] = np.where(hits, 1, -1)
+    seen[: len(hits)] = np.arange(LOOKS) < depth[:, None]
+    split = rpca(
+        matrix,
+        mask=seen,
+        sparsity_weight=max(len(matrix), SHARED_CHANGE) ** -0.5,
+        tol=1e-3,
+        max_iterations=ITERATIONS,
+        max_rank=MAX_RANK,
+    )
+    return np.asarray(split.low_rank[: len(hits), :NOW].mean(axis=1))

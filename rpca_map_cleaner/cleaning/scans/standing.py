@@ -1,0 +1,75 @@
+"""What a lidar sees while its pose does not change."""
+
+import math
+from collections import deque
+from dataclasses import replace
+
+import numpy as np
+
+from ...arrays import Floats, Mask
+from .sweep import BEARINGS, Sweep, bearing_index
+
+SAMPLES, INTERVAL = 15, 1.0  # horizons kept, and seconds between them
+STANDING_METRES, STANDING_RADIANS = 0.03, 0.01  # the jitter of a pose at rest
+SAME_RANGE, SAME_RANGE_SHARE = 0.05, 0.01  # metres, and share of the range: sensor noise
+MIN_COMPARED = 0.1  # share of a sweep's returns; with fewer, people may be all that it sees
+MOVED_SHARE = 0.4
+
+
+class Background:
+    """The running median of each bearing's range. It starts over when the pose changes."""
+
+    def __init__(self) -> None:
+        self._anchor: Sweep | None = None
+        self.has_moved = False  # ever, by its poses
+        self._start_over(-math.inf)
+
+    def add(self, sweep: Sweep, time: float) -> None:
+        """Take in the next sweep."""
+        self._anchor = self._anchor or sweep
+        metres, radians = sweep.apart(self._anchor)
+        if metres > STANDING_METRES or radians > STANDING_RADIANS:
+            self._anchor, self.has_moved = sweep, True
+            self._start_over(time)
+            return
+        if len(sweep.returns) == 0:
+            return
+        # A dark wall is silent in most sweeps, but seldom for a whole interval.
+        horizon = sweep.horizon()
+        self._latest = np.where(np.isinf(horizon), self._latest, horizon)
+        if time - self._sampled_at >= INTERVAL:
+            self._horizons.append(self._latest)
+            self._median = np.sort(self._horizons, axis=0)[(len(self._horizons) - 1) // 2]
+            self._latest, self._sampled_at = _silence(), time
+
+    def shows_motion(self, sweep: Sweep) -> bool:
+        """Say whether `sweep` was taken from another place than the background.
+
+        People only shorten ranges, however many they are. Motion lengthens about as many.
+        """
+        rays = sweep.returns - sweep.origin
+        expected = self._median.take(bearing_index(rays))
+        known = np.isfinite(expected)
+        excess, expected = abs(rays[known]) - expected[known], expected[known]
+        slack = SAME_RANGE + SAME_RANGE_SHARE * expected
+        unblocked, beyond = np.sum(excess > -slack), np.sum(excess > slack)
+        return bool(unblocked > MIN_COMPARED * len(rays) and beyond > MOVED_SHARE * unblocked)
+
+    def without_passers_by(self, sweep: Sweep) -> Sweep:
+        """Drop the returns from bearings that are mostly silent.
+
+        Nothing lies behind them to be seen later, so no beam would ever clear their place.
+        """
+        if len(self._horizons) < 2:
+            return sweep
+        passing: Mask = np.isinf(self._median.take(bearing_index(np.nan_to_num(sweep.rays))))
+        return replace(sweep, points=np.where(passing, np.nan, sweep.points))
+
+    def _start_over(self, time: float) -> None:
+        self._horizons: deque[Floats] = deque(maxlen=SAMPLES)
+        self._median = self._latest = _silence()
+        self._sampled_at = time
+
+
+def _silence() -> Floats:
+    return np.full(BEARINGS, np.inf, np.float32)
