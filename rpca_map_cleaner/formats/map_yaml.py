@@ -101,7 +101,7 @@ def _parse(path: Path) -> dict[str, Any]:
         raise InputError("is nested too deeply to be a map's YAML") from error
     if not isinstance(keys, dict):
         raise InputError("is not a map's YAML, which has 'image', 'resolution' and 'origin' keys")
-    return keys
+    return {key.lower(): value for key, value in keys.items()}
 
 
 def _text(keys: dict[str, Any], key: str, default: object = None) -> str:

@@ -26,7 +26,7 @@ _STDERR, _STDERR_LOCK = 2, threading.Lock()
 
 def read_picture(path: Path) -> Pixels:
     """Return the picture as uint8 `[row, column]`, with a last axis if it is BGR or BGRA."""
-    with reading(path), _decoders_silenced():
+    with reading(path), decoders_silenced():
         return decode_picture(path.read_bytes())
 
 
@@ -96,7 +96,7 @@ def pictures_in(folder: Path) -> list[Path]:
 
 
 @contextmanager
-def _decoders_silenced() -> Iterator[None]:
+def decoders_silenced() -> Iterator[None]:
     """OpenCV and libpng print their own source lines about a bad file, past Python's stderr."""
     with _STDERR_LOCK, Path(os.devnull).open("wb") as nowhere:
         saved = os.dup(_STDERR)

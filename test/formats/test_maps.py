@@ -88,7 +88,7 @@ def test_names_with_spaces_and_accents(load):
 
 
 def test_negate(load):
-    assert load(TIDY.replace("negate: 0", "negate: true"), 255 - SHADES) == GRID
+    assert load(TIDY.replace("negate: 0", "Negate: true"), 255 - SHADES) == GRID
 
 
 def test_nan_yaw_is_zero_with_a_note(load, caplog):

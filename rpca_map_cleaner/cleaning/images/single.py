@@ -18,16 +18,18 @@ WALL_DOT_SPACING = 0.3  # metres; a degree between beams leaves less, out to 17 
 
 def supported_dots(dots: Mask, resolution: float) -> Mask:
     """Keep walls and clusters. One picture cannot tell a table's leg from a person's."""
-    pieces = Groups.of(dots)
-    areas = pieces.tally(dots)
-    on_wall = pieces.tally(_wall_dots(_centres(dots, pieces), resolution)) > 0
-    return pieces.paint(on_wall | (areas >= MIN_CLUSTER * _dot_area(areas[1:])))
+    returns = _centres(dots)
+    pieces = Groups.of(returns)
+    areas = pieces.tally(returns)
+    on_wall = pieces.tally(_wall_dots(returns, resolution)) > 0
+    kept = pieces.paint(on_wall | (areas >= MIN_CLUSTER * _dot_area(areas[1:])))
+    return dots & (distance_to(kept) <= distance_to(returns & ~kept))
 
 
 def longest_wall(dots: Mask, resolution: float) -> float:
     """Return the length in metres of the longest dotted line."""
     reach = WALL_DOT_SPACING / 2 / resolution
-    walls = _wall_dots(_centres(dots, Groups.of(dots)), resolution)
+    walls = _wall_dots(_centres(dots), resolution)
     outlines, _ = cv2.findContours(
         grow(walls, reach).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
     )
@@ -49,10 +51,11 @@ def _dot_area(areas: Integers) -> int:
     return int(counts.argmax()) if counts.max() >= MIN_ALIKE_DOTS else 1
 
 
-def _centres(dots: Mask, pieces: Groups) -> Mask:
+def _centres(dots: Mask) -> Mask:
     """Undo the size at which dots were drawn, or each would be a little wall of its own."""
     if not dots.any():
         return dots
+    pieces = Groups.of(dots)
     depth, labels = distance_to(~dots)[dots], pieces.labels[dots]
     deepest = np.zeros(pieces.count, np.float32)
     np.maximum.at(deepest, labels, depth)

@@ -1,0 +1,103 @@
+"""The whole command, from process start to exit: start-up, bags and large maps.
+
+With --large: a map of 20,000 x 20,000 cells and a two-hour bag, which take several minutes.
+"""
+
+import compileall
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+import rpca_map_cleaner
+from rpca_map_cleaner import clean, save_map
+from rpca_map_cleaner.sim import buildings, routes
+from rpca_map_cleaner.sim.lidar import Lidar
+from rpca_map_cleaner.sim.survey import surveyed_map
+
+from .measure import best_seconds, print_table
+from .recording import drive, write_bag
+
+ROUNDS = 15
+COMMAND = "import sys; from rpca_map_cleaner.cli.main import main; assert main(sys.argv[1:]) == 0"
+# The process reports its own peak: the one that its parent is told includes the parent's.
+PEAK = "; print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+
+
+def run(code: str, *words: object) -> tuple[float, str]:
+    """Return the seconds that a new Python takes for `code`, and what it prints."""
+    start = time.perf_counter()
+    output = subprocess.check_output([sys.executable, "-c", code, *map(str, words)], text=True)
+    return time.perf_counter() - start, output
+
+
+def seconds_and_mib(source: Path) -> tuple[float, int]:
+    seconds, output = run(COMMAND + PEAK, "clean", source, "-o", source.with_name("clean.yaml"))
+    return seconds, int(output.split()[-1]) // 1024
+
+
+def start_up(folder: Path) -> Iterator[list[object]]:
+    compileall.compile_dir(Path(rpca_map_cleaner.__file__).parent, quiet=1)  # as an install does
+    grid = surveyed_map(buildings.office())
+    save_map(grid, folder / "small.yaml")
+    commands = {
+        "import numpy, cv2": ["import numpy, cv2"],
+        "rpca-map --help": [COMMAND, "--help"],
+        "rpca-map clean --help": [COMMAND, "clean", "--help"],
+        "rpca-map clean, small map": [
+            COMMAND,
+            "clean",
+            folder / "small.yaml",
+            "-o",
+            folder / "out",
+        ],
+    }
+    # In turns, so that a busy moment does not fall on one command alone.
+    times = np.min([[run(*words)[0] for words in commands.values()] for _ in range(ROUNDS)], axis=0)
+    cleaning = [0.0, 0.0, 0.0, best_seconds(lambda: clean(grid))]
+    for name, seconds, spent in zip(commands, times, cleaning, strict=True):
+        yield [name, seconds, spent, (seconds - spent) / times[0]]
+
+
+def bags(folder: Path, lengths: list[int]) -> Iterator[list[object]]:
+    world = buildings.office()
+    for minutes in lengths:
+        entries = drive(world, routes.tour(world), 60 * minutes, Lidar(beams=720))
+        seconds, mib = seconds_and_mib(write_bag(folder / f"bag{minutes}", entries))
+        yield [minutes, seconds, 60 * minutes / seconds, mib]
+
+
+def maps(folder: Path, sides: list[int]) -> Iterator[list[object]]:
+    grid = surveyed_map(buildings.office())
+    for side in sides:
+        spare = [(0, max(side - length, 0)) for length in grid.cells.shape]
+        for name, options in (("one", {"constant_values": -1}), ("all over", {"mode": "wrap"})):
+            save_map(grid.with_cells(np.pad(grid.cells, spare, **options)), folder / "map.yaml")
+            yield [f"{side:,} x {side:,}", name, *seconds_and_mib(folder / "map.yaml")]
+
+
+def main(folder: Path, is_large: bool) -> None:
+    print_table(
+        "Start-up",
+        ["Command", "Seconds", "Of which cleaning", "The rest, times the imports"],
+        start_up(folder),
+    )
+    print_table(
+        "Bag to map: MCAP, 720 beams at 10 Hz, TF at 50 Hz",
+        ["Minutes", "Seconds", "Times real time", "Peak MiB"],
+        bags(folder, [12, 120] if is_large else [3, 12]),
+    )
+    print_table(
+        "Map file to map file",
+        ["Cells", "Buildings", "Seconds", "Peak MiB"],
+        maps(folder, [20_000] if is_large else [1000, 4000]),
+    )
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as scratch:
+        main(Path(scratch), "--large" in sys.argv)
