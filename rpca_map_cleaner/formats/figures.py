@@ -120,6 +120,7 @@ def _show(
 ) -> None:
     is_strip = max(values.shape) > 2 * min(values.shape)
     image = panel.imshow(values, cmap=colours, aspect="auto" if is_strip else "equal")
+    panel.set_facecolor("khaki")  # shows through where nothing was observed
     image.set_clim(*limits)
     panel.set(title=title.replace("$", r"\$"), xticks=[], yticks=[])  # $ would start a formula
 

@@ -16,7 +16,7 @@ from ..lowrank.checks import real_matrices, require_finite
 from ..scan import Scan
 from .bags.files import storage_files
 from .messages import picture_from_message
-from .pictures import _decoders_silenced, pictures_in, read_picture, to_grey
+from .pictures import decoders_silenced, pictures_in, read_picture, to_grey
 from .reading import reading
 
 VIDEO_SUFFIXES = (".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".ogv", ".webm")
@@ -85,7 +85,8 @@ def _shrunk(picture: Pixels, size: int | None) -> Floats:
     if size is None or size >= max(picture.shape):
         return floats
     height, width = (max(1, round(side * size / max(picture.shape))) for side in picture.shape)
-    return cv2.resize(floats, (width, height), interpolation=cv2.INTER_AREA)
+    small: Pixels = cv2.resize(floats, (width, height), interpolation=cv2.INTER_AREA)
+    return small
 
 
 def encode_array(array: Floats) -> bytes:
@@ -98,7 +99,7 @@ def encode_array(array: Floats) -> bytes:
 def _read_array(path: Path, every: int, size: int | None) -> Frames:
     with reading(path):
         try:  # mapped, so that a header cannot claim more than the file has
-            stored = np.lib.format.open_memmap(path, mode="r")  # type: ignore[no-untyped-call]
+            stored = np.lib.format.open_memmap(path, mode="r")
         except (ValueError, EOFError) as error:
             raise InputError("is cut off, or is not a .npy array of numbers") from error
         if stored.ndim not in (2, 3) or stored.size == 0:
@@ -117,12 +118,12 @@ def _finite(stored: Pixels) -> Floats:
 
 def _video_frames(path: Path) -> Iterator[Pixels]:
     path.open("rb").close()  # a missing file is not a damaged one
-    with _decoders_silenced():
+    with decoders_silenced():
         video = cv2.VideoCapture(str(path.resolve()))
     try:
         stated, count = int(video.get(cv2.CAP_PROP_FRAME_COUNT)), 0
         while True:
-            with _decoders_silenced():
+            with decoders_silenced():
                 is_read, frame = video.read()
             if not is_read:
                 break

@@ -21,6 +21,9 @@ from .stacks import chosen, norms, ratio, squared_norms
 
 FIRST_THRESHOLD = 3.0  # in root-mean-square singular values: above the noise, below structure
 FASTEST_GROWTH = 3.0  # of mu in one iteration; faster lets noise into L
+PATIENCE = 30  # iterations in which a matrix that really is low-rank plus sparse is solved
+OVERSHOT = 4.0  # the dual residual over the drift of C, where the best mu makes them alike
+EASING = 1.05  # of the threshold in one iteration; faster makes it swing
 BLOCK_ENTRIES = 50_000  # a block's arrays stay in the cache through all passes
 SINGLE_NOISE = 1.5e-6  # of |L|: three times the misfit that float32 rounding leaves
 
@@ -30,6 +33,7 @@ class InexactAlm(Solver):
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem, np.float32)
+        self.steps = 0
         self.source = problem.data
         self.threshold = self.first_threshold()
         self.bound = self.weight * self.threshold
@@ -49,16 +53,27 @@ class InexactAlm(Solver):
         """Return the first 1 / mu."""
         return FIRST_THRESHOLD / math.sqrt(min(self.data.shape[1:])) * self.size
 
-    def next_decay(self, residuals: Residuals) -> Floats:
-        """Raise mu only while the primal residual lags; blind growth freezes a wrong answer."""
-        balance = ratio(residuals.dual, np.sqrt(residuals.primal))
-        return np.where(residuals.primal > self.tol, np.maximum(balance, 1 / FASTEST_GROWTH), 1)
+    def next_decay(self, residuals: Residuals, drift: Floats) -> Floats:
+        """Return the next threshold over this one; `drift` is the relative change in C.
+
+        mu rises only while the primal residual lags, as blind growth freezes a wrong answer.
+        On a matrix that is far from low rank even that overshoots, and mu is eased back.
+        """
+        primal, dual = residuals
+        balance = np.maximum(ratio(dual, np.sqrt(primal)), 1 / FASTEST_GROWTH)
+        decay = np.where(primal > self.tol, balance, 1)
+        if self.steps > PATIENCE:
+            lagging = dual > math.sqrt(self.tol)
+            decay[lagging & (dual > drift)] = 1
+            decay[lagging & (dual > OVERSHOT * drift)] = EASING
+        return decay
 
     def step(self) -> Residuals:
+        self.steps += 1
         self._update_low_rank()
         misfit, self.gap, subgradient = self._update_entries()
         residuals = self.residuals(misfit, self.gap, subgradient)
-        self.decay = self.next_decay(residuals)
+        self.decay = self.next_decay(residuals, ratio(misfit, subgradient))
         self.blurred = self._blurred_by_rounding(misfit)
         if self.blurred.any():
             self._use_double_precision()
@@ -147,5 +162,5 @@ class AlternatingDirections(InexactAlm):
         mean = np.abs(self.data).mean(axis=(1, 2), keepdims=True)
         return np.where(mean > 0, 4 * mean, 1)
 
-    def next_decay(self, residuals: Residuals) -> Floats:
+    def next_decay(self, residuals: Residuals, drift: Floats) -> Floats:
         return self.decay

@@ -30,7 +30,8 @@ class Components:
         if values.shape[-1:] != self.mean.shape:
             raise InputError(f"samples need {len(self.mean)} features, not shape {values.shape}")
         require_finite(values)
-        return ((values - self.mean) / self.scale) @ self.modes.T
+        scores: Floats = ((values - self.mean) / self.scale) @ self.modes.T
+        return scores
 
     def reconstruct(self, scores: Floats) -> Floats:
         """Return the samples (..., features) that have these scores (..., k)."""

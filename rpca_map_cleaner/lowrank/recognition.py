@@ -64,7 +64,7 @@ class Gallery:
         scores = self.subspace.project(sample)
         along = np.linalg.norm(self._scores - scores, axis=1) / np.sqrt(len(sample))
         across = _root_mean_square(sample - self.subspace.reconstruct(scores))
-        return np.sqrt(along**2 + across**2, dtype=float)
+        return np.asarray(np.hypot(along, across))
 
     def _between_kin_and_strangers(self, samples: Floats) -> float:
         """Return the distance midway between a far sample of one's label and the next label."""
@@ -96,4 +96,4 @@ def _off_subspace(subspace: Components, samples: Floats) -> Floats:
 
 
 def _root_mean_square(differences: Floats) -> Floats:
-    return np.sqrt(np.mean(differences**2, axis=-1, dtype=float))
+    return np.asarray(np.sqrt(np.mean(differences**2, axis=-1)))

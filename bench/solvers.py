@@ -1,0 +1,105 @@
+"""Time rpca() against other Python packages, and its five solvers against each other."""
+
+import contextlib
+import io
+import os
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+from pyrpca import rpca_pcp_ialm
+from rpca import RobustPCA
+from threadpoolctl import threadpool_limits
+
+from rpca_map_cleaner import rpca
+from rpca_map_cleaner.arrays import Floats
+from rpca_map_cleaner.lowrank.pursuit import SOLVERS
+from rpca_map_cleaner.sim.matrices import Planted, gross_errors, hidden_drawing
+
+from .measure import best_seconds, print_table
+
+SHAPES = [(500, 500, 25), (1000, 1000, 50), (40000, 100, 2)]
+THREAD_COUNTS = sorted({1, min(os.cpu_count() or 1, 4)})
+TOL = 1e-7  # for every package: all measure |X - L - S| / |X|
+LONG_SECONDS = 1.0  # a run this long is timed once
+
+
+def ours(matrix: Floats, rank: int) -> Floats:
+    return rpca(matrix, tol=TOL).low_rank
+
+
+def full_svd(matrix: Floats, rank: int) -> Floats:
+    return rpca_pcp_ialm(matrix, max(matrix.shape) ** -0.5, tol=TOL, verbose=False)[0]
+
+
+def alternating_projections(matrix: Floats, rank: int) -> Floats:
+    """It removes the column means first, which adds one to the rank that it must be told."""
+    with contextlib.redirect_stdout(io.StringIO()):
+        fitted = RobustPCA(n_components=rank + 1, tol=TOL, verbose=False).fit(matrix)
+    return fitted.L_ + fitted.mean_
+
+
+def fastest(solve: Callable[[], Floats], planted: Planted) -> tuple[float, int, float]:
+    """Return the seconds at the best thread count, that count, and the error."""
+    runs, results = [], []
+    for threads in THREAD_COUNTS:
+        with threadpool_limits(threads):
+            seconds = best_seconds(lambda: results.append(solve()), 1)
+            if seconds < LONG_SECONDS:
+                seconds = min(seconds, best_seconds(solve, 5))
+        runs.append((seconds, threads, planted.error_of(results.pop())))
+    return min(runs)
+
+
+def against_peers() -> Iterator[list[object]]:
+    for m, n, rank in SHAPES:
+        planted = gross_errors(m, n, rank)
+        packages = {"rpca()": ours, "pyrpca": full_svd}
+        if m == n:  # on the tall matrix it spends minutes on a wrong answer
+            packages["rpca (AccAltProj, told the rank)"] = alternating_projections
+        for name, solve in packages.items():
+            seconds, threads, error = fastest(partial(solve, planted.matrix, rank), planted)
+            if solve is ours:
+                our_seconds = seconds
+            ratio = f"{seconds / our_seconds:.1f}"
+            yield [f"{m} x {n}, rank {rank}", name, seconds, threads, f"{error:.1e}", ratio]
+
+
+def classic_solvers() -> Iterator[list[object]]:
+    for noise_share in (0.0, 0.05):
+        planted = hidden_drawing(noise_share)
+        for solver in SOLVERS:
+            solve = partial(rpca, planted.matrix, solver=solver, tol=1e-3)
+            split = solve()
+            facts = [split.iterations, split.rank, f"{planted.error_of(split.low_rank):.1e}"]
+            yield [f"{noise_share:.0%}", solver, best_seconds(solve, 2), *facts, split.converged]
+
+
+def tile_batches() -> Iterator[list[object]]:
+    tiles = np.array([gross_errors(40, 40, 2, seed=seed).matrix for seed in range(1000)], "f4")
+    for max_rank in (None, 4):
+        solve = partial(rpca, tiles, tol=1e-3, max_iterations=10, max_rank=max_rank)
+        yield [max_rank or "none", best_seconds(solve, 2)]
+
+
+def main() -> None:
+    print_table(
+        "rpca() and other packages, 5% gross errors",
+        ["Matrix", "Package", "Seconds", "Threads", "Error of L", "Time over rpca()'s"],
+        against_peers(),
+    )
+    with threadpool_limits(1):
+        print_table(
+            "The five solvers: rank 4 plus a drawing, 256 x 256, tolerance 1e-3, one thread",
+            ["Noise", "Solver", "Seconds", "Iterations", "Rank", "Error of L", "Converged"],
+            classic_solvers(),
+        )
+        print_table(
+            "1,000 tiles of 40 x 40, up to 10 iterations, one thread",
+            ["max_rank", "Seconds"],
+            tile_batches(),
+        )
+
+
+if __name__ == "__main__":
+    main()

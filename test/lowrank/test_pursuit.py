@@ -1,0 +1,223 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from rpca_map_cleaner import rpca
+from rpca_map_cleaner.errors import InputError
+from rpca_map_cleaner.lowrank.pursuit import SOLVERS
+from rpca_map_cleaner.sim.matrices import gross_errors
+
+
+def plain_pursuit(matrix, mask, iterations=1500):
+    """The textbook iteration with a full SVD and a fixed penalty, run for long."""
+    matrix = matrix * mask
+    weight, threshold = max(matrix.shape) ** -0.5, 2 * np.abs(matrix).mean() or 1
+    sparse = multiplier = np.zeros_like(matrix)
+    for _ in range(iterations):
+        u, values, vt = np.linalg.svd(matrix - sparse + multiplier, full_matrices=False)
+        low_rank = (u * np.maximum(values - threshold, 0)) @ vt
+        rest = matrix - low_rank + multiplier
+        sparse = np.sign(rest) * np.maximum(np.abs(rest) - mask * weight * threshold, 0)
+        multiplier = rest - sparse
+    return low_rank
+
+
+def objective(low_rank, matrix, mask=True):
+    errors = np.abs(mask * (matrix - low_rank)).sum()
+    return np.linalg.norm(low_rank, "nuc") + errors / max(matrix.shape) ** 0.5
+
+
+def noise(*shape):
+    return np.random.default_rng(1).standard_normal(shape)
+
+
+def wall_tiles(count):
+    """Tiles of -1 with a wall of +1 across each, and the same with 3% of the cells flipped."""
+    rng = np.random.default_rng(0)
+    walls = -np.ones((count, 32, 32), np.float32)
+    for tile, row in zip(walls, rng.integers(30, size=count), strict=True):
+        tile[row : row + 2] = 1
+    return walls, np.where(rng.random(walls.shape) < 0.03, -walls, walls)
+
+
+@pytest.mark.parametrize("share", [0.05, 0.10])
+def test_exact_recovery_of_candes_li_ma_and_wright(share):
+    planted = gross_errors(500, 500, 25, share)
+    split = rpca(planted.matrix)
+    assert split.converged is True
+    assert split.rank == 25
+    assert_array_equal(split.sparse != 0, planted.sparse != 0)
+    assert planted.error_of(split.low_rank) < 1e-5
+
+
+@pytest.mark.parametrize(
+    ("matrix", "mask"),
+    [
+        pytest.param(gross_errors(300, 20, 2).matrix, True, id="tall"),
+        pytest.param(gross_errors(20, 300, 2).matrix, True, id="wide"),
+        pytest.param(gross_errors(60, 50, 2).matrix, noise(60, 50) < 0.7, id="masked"),
+        pytest.param(np.zeros((9, 7)), True, id="zero"),
+        pytest.param(noise(30, 24), True, id="full rank"),
+        pytest.param(noise(70, 66), True, id="full rank, too large to start with a full SVD"),
+    ],
+)
+def test_agrees_with_a_plain_full_svd_solver(matrix, mask):
+    expected = plain_pursuit(matrix, mask)
+    split = rpca(matrix, mask=mask)
+    assert split.converged
+    assert objective(split.low_rank, matrix, mask) <= objective(expected, matrix, mask) * (1 + 1e-5)
+    assert np.linalg.norm(split.low_rank - expected) <= 5e-3 * np.linalg.norm(expected)
+
+
+def test_a_large_matrix_needs_no_full_decomposition(monkeypatch):
+    sides = []
+    for function in (np.linalg.svd, np.linalg.eigh):
+
+        def spy(matrix, *, original=function, **options):
+            sides.append(min(matrix.shape[-2:]))
+            return original(matrix, **options)
+
+        monkeypatch.setattr(np.linalg, function.__name__, spy)
+    assert rpca(gross_errors(300, 300, 15).matrix).rank == 15
+    assert 0 < max(sides) <= 40
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+@pytest.mark.parametrize("mask", [None, noise(60, 60) < 1.3], ids=["whole", "masked"])
+def test_each_solver_recovers_the_planted_parts(solver, mask):
+    planted = gross_errors(60, 60, 2)
+    seen = True if mask is None else mask
+    split = rpca(np.where(seen, planted.matrix, np.nan), mask=mask, solver=solver)
+    assert (split.converged, split.rank) == (True, 2)
+    assert planted.error_of(split.low_rank) < 1e-4
+    assert_allclose(split.sparse, planted.sparse * seen, atol=1e-4)
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_no_solver_claims_convergence_when_cut_short(solver):
+    split = rpca(gross_errors(40, 40, 2).matrix, solver=solver, max_iterations=2)
+    assert (split.converged, split.iterations) == (False, 2)
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_converged_means_optimal(solver):
+    matrix = noise(200, 8) + 3
+    split = rpca(matrix, solver=solver, tol=1e-5, max_iterations=5000)
+    assert split.converged
+    assert np.linalg.norm(matrix - split.low_rank - split.sparse) <= 1e-5 * np.linalg.norm(matrix)
+    best = objective(plain_pursuit(matrix, True), matrix)
+    assert objective(split.low_rank, matrix) <= best * (1 + 1e-3)
+
+
+def test_a_small_misfit_alone_is_not_convergence():
+    primals = []
+    matrix = gross_errors(2000, 20, 2).matrix
+    split = rpca(matrix, solver="adm", tol=1e-3, progress=lambda primal, _: primals.append(primal))
+    assert len(primals) == split.iterations
+    assert min(primals[:-1]) <= 1e-3
+
+
+def test_a_rank_cap_that_binds_is_not_convergence():
+    planted = gross_errors(60, 60, 3)
+    assert rpca(planted.matrix, max_rank=4, tol=1e-4).converged
+    capped = rpca(planted.matrix, max_rank=2, tol=1e-4)
+    assert (capped.converged, capped.rank) == (False, 2)
+
+
+@pytest.mark.parametrize("side", [50, 90])
+def test_a_tolerance_beyond_float32_is_reached(side):
+    planted = gross_errors(side, side, 2)
+    split = rpca(planted.matrix, tol=1e-11)
+    assert split.converged
+    assert planted.error_of(split.low_rank) < 1e-9
+
+
+@pytest.mark.parametrize("side", [50, 90])
+@pytest.mark.parametrize("outlier", [1e4, 1e12, 3e38])
+def test_a_huge_outlier_hides_nothing(side, outlier):
+    planted = gross_errors(side, side, 2)
+    matrix = planted.matrix
+    matrix[3, 4] = outlier
+    split = rpca(matrix)
+    assert split.converged
+    assert planted.error_of(split.low_rank) < 1e-4
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_the_unit_does_not_matter(unit):
+    planted = gross_errors(50, 50, 2)
+    assert planted.error_of(rpca(planted.matrix * unit).low_rank / unit) < 1e-5
+
+
+def test_is_deterministic_and_leaves_its_input_alone():
+    matrix = gross_errors(90, 80, 3).matrix
+    matrix.flags.writeable = False
+    buffer_size = np.getbufsize()
+    assert_array_equal(rpca(matrix).low_rank, rpca(matrix).low_rank)
+    assert np.getbufsize() == buffer_size
+
+
+@pytest.mark.parametrize(("given", "returned"), [("f4", "f4"), ("f8", "f8"), ("u1", "f8")])
+def test_float32_stays_float32(given, returned):
+    split = rpca(np.outer(np.arange(12), np.arange(9)).astype(given))
+    assert split.converged
+    assert split.low_rank.dtype == split.sparse.dtype == returned
+
+
+def test_a_larger_sparsity_weight_leaves_less_in_the_sparse_part():
+    counts = [
+        np.count_nonzero(rpca(noise(20, 20), sparsity_weight=w).sparse) for w in (0.1, 0.3, 2)
+    ]
+    assert counts[0] > counts[1] > counts[2] == 0
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_a_batch_equals_its_matrices_solved_one_by_one(solver):
+    matrices = [gross_errors(24, 30, 1, seed=seed).matrix * 10.0**seed for seed in range(5)]
+    batch = np.reshape([*matrices, np.zeros((24, 30))], (2, 3, 24, 30))
+    mask = noise(24, 30) < 1.5
+    together = rpca(batch, mask=mask, solver=solver, tol=1e-4)
+    assert together.rank.shape == together.converged.shape == (2, 3)
+    for index in np.ndindex(2, 3):
+        alone = rpca(batch[index], mask=mask, solver=solver, tol=1e-4)
+        assert (together.iterations[index], together.rank[index]) == (alone.iterations, alone.rank)
+        assert_allclose(together.low_rank[index], alone.low_rank, atol=1e-5 * batch[index].max())
+
+
+def test_capped_tiles_lose_their_clutter_in_a_few_iterations():
+    walls, tiles = wall_tiles(400)
+    split = rpca(tiles, tol=1e-3, max_iterations=10, max_rank=4)
+    assert np.mean(np.sign(split.low_rank) != walls) < 0.001
+    alone = rpca(tiles[-1], tol=1e-3, max_iterations=10, max_rank=4)
+    assert_allclose(split.low_rank[-1], alone.low_rank, atol=1e-3)
+
+
+@pytest.mark.parametrize("max_rank", [None, 4])
+@pytest.mark.parametrize("shape", [(0, 5, 5), (1, 1), (1, 9), (9, 1), (70, 70)])
+@pytest.mark.parametrize("mask", [True, False])
+def test_degenerate_input_is_split_too(shape, mask, max_rank):
+    split = rpca(np.ones(shape), mask=mask, max_rank=max_rank)
+    assert np.all(split.converged)
+    assert_allclose(split.low_rank + split.sparse, np.full(shape, mask), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("matrix", "options", "cause"),
+    [
+        ([[1, np.nan]], {}, "NaN"),
+        ([[1, -np.inf]], {}, "infinity"),
+        ([1, 2], {}, "rows and columns"),
+        (np.zeros((3, 0)), {}, "rows and columns"),
+        ([[1j]], {}, "real numbers"),
+        (np.eye(2), {"mask": np.ones((3, 3))}, "mask"),
+        (np.eye(2), {"solver": "svd"}, "one of ialm"),
+        (np.eye(2), {"tol": 0}, "tol"),
+        (np.eye(2), {"sparsity_weight": np.nan}, "sparsity_weight"),
+        (np.eye(2), {"max_iterations": 0}, "max_iterations"),
+        (np.eye(2), {"max_rank": 0}, "max_rank"),
+        (np.eye(2), {"max_rank": 1, "solver": "apg"}, "max_rank needs"),
+    ],
+)
+def test_bad_input_names_the_cause(matrix, options, cause):
+    with pytest.raises(InputError, match=cause):
+        rpca(matrix, **options)

@@ -1,0 +1,24 @@
+import numpy as np
+
+from rpca_map_cleaner.formats.frames import THUMBNAIL, read_pictures
+from rpca_map_cleaner.lowrank.recognition import Gallery, Verdict
+
+
+def test_one_sample_a_label_is_enough():
+    samples = np.eye(3, 8)
+    match = Gallery(samples, ["a", "b", "c"]).match(samples[1] + 0.01)
+    assert (match.verdict, match.label, match.nearest) == (Verdict.KNOWN, "b", 1)
+
+
+def test_faces_are_recognised_as_well_as_by_plain_eigenfaces(shared_data):
+    def faces(numbers):
+        paths = [shared_data / f"faces/s{who}/{n}.pgm" for who in range(1, 41) for n in numbers]
+        return read_pictures(paths, THUMBNAIL).matrix.T, [path.parent.name for path in paths]
+
+    gallery, (queries, labels) = Gallery(*faces(range(1, 6))), faces(range(6, 11))
+    matches = [gallery.match(query) for query in queries]
+    right = np.array([match.label for match in matches]) == labels
+    named = np.array([match.verdict is Verdict.KNOWN for match in matches])
+    assert right.mean() >= 0.89
+    assert named.mean() >= 0.7
+    assert right[named].mean() >= 0.98
