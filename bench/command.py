@@ -3,7 +3,7 @@
 With --large: a map of 20,000 x 20,000 cells and a two-hour bag, which take several minutes.
 """
 
-import compileall
+import os
 import subprocess
 import sys
 import time
@@ -13,7 +13,6 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-import rpca_map_cleaner
 from rpca_map_cleaner import clean, save_map
 from rpca_map_cleaner.sim import buildings, routes
 from rpca_map_cleaner.sim.lidar import Lidar
@@ -41,7 +40,6 @@ def seconds_and_mib(source: Path) -> tuple[float, int]:
 
 
 def start_up(folder: Path) -> Iterator[list[object]]:
-    compileall.compile_dir(Path(rpca_map_cleaner.__file__).parent, quiet=1)  # as an install does
     grid = surveyed_map(buildings.office())
     save_map(grid, folder / "small.yaml")
     commands = {
@@ -81,6 +79,8 @@ def maps(folder: Path, sides: list[int]) -> Iterator[list[object]]:
 
 
 def main(folder: Path, is_large: bool) -> None:
+    # Start from compiled modules, as an installed package does.
+    os.environ.update(PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=str(folder / "compiled"))
     print_table(
         "Start-up",
         ["Command", "Seconds", "Of which cleaning", "The rest, times the imports"],

@@ -1,15 +1,12 @@
 """Turn anything that `clean` and `export` take into a grid."""
 
-import logging
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Mask, Pixels
-from ..cleaning.images.cleaner import ImageCleaner
-from ..cleaning.images.dots import Rendering
+from ..arrays import Mask
 from ..cleaning.images.settings import ImageSettings
 from ..cleaning.scans.settings import ScanSettings
 from ..cleaning.settings import Settings
@@ -17,17 +14,13 @@ from ..errors import InputError
 from ..formats import map_yaml
 from ..formats.bags.files import METADATA, storage_files
 from ..formats.map_yaml import read_map_yaml
-from ..formats.maps import bare_map, load_map
+from ..formats.maps import load_map
 from ..formats.pictures import WHITE, pictures_in, read_picture, to_grey
-from ..formats.reading import reading
-from ..formats.shades import unknown_paint
 from ..grid import Grid
 from .flags import add_settings, read_settings
 from .source import Source
 
 INPUT_HELP = "a map's YAML or bare image, a rosbag, a rendered scan, or a folder of rendered scans"
-
-log = logging.getLogger(__name__)
 
 
 def add_input_arguments(parser: ArgumentParser) -> None:
@@ -73,20 +66,18 @@ def read_grid(path: Path, arguments: Namespace, *, cleaned: bool) -> Grid:
 
 def read_source(path: Path, arguments: Namespace, bag_copy: Path | None = None) -> Source:
     """Read the input at `path`. A bag of scans is also written, cleaned, to `bag_copy`."""
-    # The imports below are late so that a saved map does not wait for rosbags and tqdm.
+    # The imports below are late so that a saved map waits for none of them.
     if storage_files(path):
-        from .recordings import read_bag
+        from .bag_input import read_bag
 
         return read_bag(path, arguments, bag_copy)
     if bag_copy:
         raise InputError(f"{path}: --write-bag needs a bag of scans as the input")
-    if path.is_dir():
-        from .recordings import read_frames
-
-        return read_frames(path, arguments)
     if path.suffix.lower() in map_yaml.SUFFIXES:
         return Source("map", load_map(path))
-    return _read_single_picture(path, arguments)
+    from .picture_input import read_frames, read_single
+
+    return (read_frames if path.is_dir() else read_single)(path, arguments)
 
 
 def read_mask(path: Path, grid: Grid) -> Mask:
@@ -100,20 +91,3 @@ def read_mask(path: Path, grid: Grid) -> Mask:
     if not mask.any():
         raise InputError(f"{path}: the mask protects nothing; paint the region white")
     return np.ascontiguousarray(mask[::-1])
-
-
-def _read_single_picture(path: Path, arguments: Namespace) -> Source:
-    pixels, settings = read_picture(path), read_settings(arguments, ImageSettings)
-    if arguments.picture == "scan" or (arguments.picture == "auto" and _is_scan(pixels)):
-        cleaner = ImageCleaner()
-        with reading(path):
-            cleaner.add(pixels)
-        return Source.of_frames(cleaner.snapshot(), settings)
-    for sibling in (path.with_suffix(suffix) for suffix in map_yaml.SUFFIXES):
-        if sibling.exists():
-            log.warning("%s: read without %s, which has its scale and origin", path, sibling.name)
-    return Source("map image", bare_map(pixels, settings.resolution), is_scale_stated=False)
-
-
-def _is_scan(pixels: Pixels) -> bool:
-    return unknown_paint(to_grey(pixels)) is None and Rendering.of(pixels).is_surely_scan()

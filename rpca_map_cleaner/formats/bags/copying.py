@@ -7,13 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Final
 
-from rosbags import rosbag1, rosbag2
-from rosbags.interfaces import Connection, ConnectionExtRosbag1, ConnectionExtRosbag2
-
 from ...arrays import Floats
-from ...errors import OutputError
+from ...errors import OutputError, optional_import
 from ..atomic import new_path
 from .reader import Bag, Record
+
+with optional_import("rosbags", "reading a bag"):
+    from rosbags import rosbag1, rosbag2
+    from rosbags.interfaces import Connection, ConnectionExtRosbag1, ConnectionExtRosbag2
 
 METADATA_VERSION: Final = 8  # the last that Humble reads
 

@@ -30,7 +30,7 @@ class PoseSource:
         self.static = self._links(bag.records(static), static=True)
         moving = self._links(islice(bag.records(self.topics), SURVEYED_MESSAGES))
         odometry = _odometry_topic(bag)
-        driven = [_odometry_link(next(bag.messages(odometry)))] if odometry else []
+        driven = [_odometry_link(bag.first(odometry))] if odometry else []
         self.base = _base_frame(self.static + moving, driven + moving)
         if mount and self.base in (None, laser):
             raise InputError("has no poses of a robot's base to which --mount could add the lidar")

@@ -5,11 +5,11 @@ import logging
 import shutil
 import sys
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...errors import InputError, OutputError, optional_import
 from ..messages import Message
@@ -29,8 +29,6 @@ SCAN, GRID, ODOMETRY = "LaserScan", "OccupancyGrid", "Odometry"
 IMAGES, TRANSFORMS = ("Image", "CompressedImage"), ("TFMessage", "tfMessage")
 STANDARD_PACKAGES = ("sensor_msgs", "nav_msgs", "tf2_msgs", "tf")
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"  # no CDR message starts so
-
-Progress = Callable[[Iterable[Any], int], Iterable[Any]]  # wraps items, given their number
 
 log = logging.getLogger(__name__)
 
@@ -101,6 +99,12 @@ class Bag:
     def messages(self, topic: Topic) -> Iterator[Message]:
         """Yield the decoded messages of one topic."""
         return map(self.decode, self.records([topic]))
+
+    def first(self, topic: Topic) -> Message:
+        """Return a topic's first message."""
+        for message in self.messages(topic):
+            return message
+        raise InputError(f"the index lists messages on {topic.name} that are not there")
 
     def choose_topic(self, name: str = "") -> Topic:
         """Return the topic `name`, else the sole scan topic, /scan, /map or the sole usable one."""

@@ -1,6 +1,7 @@
 """Feed a bag's scans and poses to the cleaner that the node also uses."""
 
 import logging
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from ...cleaning.scans.cleaner import CleanScan, ScanCleaner, Snapshot
@@ -10,7 +11,7 @@ from ...scan import Scan
 from ...transforms import MissingLinkError, Rigid
 from .copying import BagCopy
 from .poses import PoseSource
-from .reader import Bag, Progress, Topic
+from .reader import Bag, Record, Topic
 
 log = logging.getLogger(__name__)
 
@@ -20,12 +21,12 @@ def replay_scans(
     topic: Topic,
     settings: ScanSettings,
     *,
-    progress: Progress,
+    progress: Callable[[Iterable[Record], int], Iterable[Record]],
     mount: Rigid | None = None,
     copy: BagCopy | None = None,
 ) -> Snapshot:
     """Return the evidence of all scans on `topic`. `copy` gets the bag with those scans cleaned."""
-    laser = Scan.from_message(next(bag.messages(topic))).frame
+    laser = Scan.from_message(bag.first(topic)).frame
     poses = PoseSource(bag, laser, mount)
     cleaner = ScanCleaner(settings, filter_scans=copy is not None)
 

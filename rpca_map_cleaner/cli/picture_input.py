@@ -1,0 +1,64 @@
+"""Read pictures as an input: a bare map, a rendered scan, or a folder of rendered scans."""
+
+import logging
+from argparse import Namespace
+from pathlib import Path
+
+from ..arrays import Pixels
+from ..cleaning.images.cleaner import HISTORY, MIN_FRAMES, ImageCleaner
+from ..cleaning.images.dots import Rendering
+from ..cleaning.images.settings import ImageSettings
+from ..errors import InputError
+from ..formats import map_yaml
+from ..formats.maps import bare_map
+from ..formats.pictures import pictures_in, read_picture, to_grey
+from ..formats.reading import reading
+from ..formats.shades import UNKNOWN_SHADE, unknown_paint
+from .flags import read_settings
+from .source import Source
+
+log = logging.getLogger(__name__)
+
+
+def read_single(path: Path, arguments: Namespace) -> Source:
+    """Read one picture. In doubt it is a map, whose floor would be lost if taken for a scan."""
+    pixels, settings = read_picture(path), read_settings(arguments, ImageSettings)
+    if arguments.picture == "scan" or (arguments.picture == "auto" and _is_scan(pixels)):
+        cleaner = ImageCleaner()
+        with reading(path):
+            cleaner.add(pixels)
+        return solve_frames(cleaner, arguments)
+    for sibling in (path.with_suffix(suffix) for suffix in map_yaml.SUFFIXES):
+        if sibling.exists():
+            log.warning("%s: read without %s, which has its scale and origin", path, sibling.name)
+    return Source("map image", bare_map(pixels, settings.resolution), is_scale_stated=False)
+
+
+def read_frames(folder: Path, arguments: Namespace) -> Source:
+    """Read a folder of rendered scans, in the order of their names."""
+    paths = pictures_in(folder)[-HISTORY:]
+    if not paths:
+        raise InputError(f"{folder}: holds neither a bag nor pictures")
+    cleaner = ImageCleaner()
+    for count, path in enumerate(paths, 1):
+        pixels = read_picture(path)
+        with reading(path):
+            if unknown_paint(to_grey(pixels)) == UNKNOWN_SHADE:
+                raise InputError("is a map, not a rendered scan; name each map, not their folder")
+            cleaner.add(pixels)
+            if len(cleaner) != count:
+                raise InputError(f"differs in size from {paths[0].name}")
+    return solve_frames(cleaner, arguments)
+
+
+def solve_frames(cleaner: ImageCleaner, arguments: Namespace) -> Source:
+    """Return the source that the pictures in `cleaner` make."""
+    result = cleaner.snapshot().solve(read_settings(arguments, ImageSettings))
+    if len(cleaner) >= MIN_FRAMES and not result.is_across_time:
+        log.warning("the view moves, and pictures carry no poses: only the last one is used")
+    kind = f"last {len(cleaner)} rendered scans" if result.is_across_time else "rendered scan"
+    return Source(kind, result.uncleaned, result.grid, is_scale_stated=False)
+
+
+def _is_scan(pixels: Pixels) -> bool:
+    return unknown_paint(to_grey(pixels)) is None and Rendering.of(pixels).is_surely_scan()
