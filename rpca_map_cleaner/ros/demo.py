@@ -13,14 +13,14 @@ from ..errors import MapCleanerError
 from ..formats.atomic import write_files
 from ..formats.messages import grid_from_message
 from ..formats.pictures import encode_picture
-from ..formats.shades import to_shades
+from ..formats.shades import UNKNOWN_SHADE, to_shades
 from ..grid import UNKNOWN, Grid
 from ..sim.buildings import office
 from ..sim.routes import tour
 from .rig import Rig
 
 TIME_FACTOR = 8.0  # a lap of the office then takes about 20 s
-ZOOM = 2
+ZOOM, TITLE_ROWS = 2, 50
 
 
 def demo(folder: Path) -> None:
@@ -63,7 +63,10 @@ def _side_by_side(before: Grid, after: Grid) -> Pixels:
     panels = []
     for title, grid in (("Uncleaned", before), ("map_clean", before.with_cells(aligned))):
         panel = to_shades(grid.cells).repeat(ZOOM, 0).repeat(ZOOM, 1)
-        cv2.putText(panel, title, (20, 40), cv2.FONT_HERSHEY_SIMPLEX, 1, (0,), 2, cv2.LINE_AA)
+        panel = np.pad(panel, ((TITLE_ROWS, 0), (0, 0)), constant_values=UNKNOWN_SHADE)
+        cv2.putText(
+            panel, title, (20, TITLE_ROWS - 10), cv2.FONT_HERSHEY_SIMPLEX, 1, (0,), 2, cv2.LINE_AA
+        )
         panels.append(panel)
     return np.hstack(panels)
 

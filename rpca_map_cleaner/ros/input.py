@@ -22,8 +22,8 @@ from .topics import LATCHED, Topics
 
 PATIENCE = 5.0  # seconds without input before that is a problem; discovery can take this long
 # A stream's map is solved again and again: resting this many solves' time between two of them
-# keeps the solver under a tenth of a core, however large the map grows.
-REST = 10
+# keeps the solver at about 6% of a core, however large the map grows.
+REST = 15
 
 
 class Result(NamedTuple):

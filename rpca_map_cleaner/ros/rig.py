@@ -1,14 +1,17 @@
 """Run the nodes as processes and talk to them, without launch. For the demo, tests and bench."""
 
+import fcntl
 import json
 import os
 import random
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from pathlib import Path
 from typing import IO, TypeVar
 
 import rclpy
@@ -31,7 +34,7 @@ class Rig(ExitStack):
 
     def __init__(self) -> None:
         super().__init__()
-        os.environ.update(_loopback_only(), ROS_DOMAIN_ID=str(random.choice(PRIVATE_DOMAINS)))
+        os.environ.update(_loopback_only(), ROS_DOMAIN_ID=str(self._claim_domain()))
         for name in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"):
             os.environ.pop(name, None)
         context = rclpy.Context()
@@ -94,6 +97,15 @@ class Rig(ExitStack):
         response = client.call_async(kind.Request(**request))
         self.wait(f"an answer from {name}", response.done)
         return response.result()
+
+    def _claim_domain(self) -> int:
+        """Return a domain that no other rig on this machine is using."""
+        for domain in random.sample(PRIVATE_DOMAINS, len(PRIVATE_DOMAINS)):
+            with suppress(OSError):
+                claim = Path(tempfile.gettempdir(), f"rpca_map_cleaner_domain_{domain}.lock")
+                fcntl.flock(self.enter_context(claim.open("a")), fcntl.LOCK_EX | fcntl.LOCK_NB)
+                return domain
+        raise MapCleanerError("every private DDS domain is in use")
 
 
 def stop(process: subprocess.Popen[bytes], how: signal.Signals = signal.SIGINT) -> int:

@@ -16,7 +16,7 @@ from ..scan import Scan
 from ..transforms import Transform
 from .input import Input, Job, Result
 from .messages import header_message, replace_ranges
-from .topics import STATIC_TF, TF
+from .topics import STATIC_TF, TF, OnlyWhile, drain
 
 # A best-effort subscription connects to every driver, and never holds one up.
 SCANS_IN = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
@@ -31,15 +31,21 @@ class ScanInput(Input):
 
     def open(self) -> None:
         self._cleaner = ScanCleaner(self.parameters[ScanSettings])
-        self._scans_mapped = 0
+        self._scans_mapped = self._passed_on = 0
         self.topics.subscribe(LaserScan, self.topic, self.receive, SCANS_IN)
-        self.topics.subscribe(TFMessage, "/tf", partial(self._add_transforms, False), TF)
+        # Waking the executor costs more than a transform does, so TF is read in batches: before
+        # each scan, and as it comes only while a scan is waiting.
+        awaited = OnlyWhile(lambda: self._passed_on < self.received)
+        self._tf = self.topics.subscribe(
+            TFMessage, "/tf", partial(self._add_transforms, False), TF, awaited
+        )
         self.topics.subscribe(
             TFMessage, "/tf_static", partial(self._add_transforms, True), STATIC_TF
         )
         self._publish_scan = self.topics.publisher(LaserScan, "scan_clean", SCANS_OUT)
 
     def add(self, message: Message) -> None:
+        drain(self._tf)
         self._pass_on(self._cleaner.add_scan(Scan.from_message(message)))
 
     def job(self) -> Job | None:
@@ -54,6 +60,7 @@ class ScanInput(Input):
         return solve
 
     def tick(self) -> None:
+        drain(self._tf)
         if self.silence() > LIDAR_STOPPED:
             self._pass_on(self._cleaner.flush())
         for note in self._cleaner.take_notes():
@@ -80,5 +87,6 @@ class ScanInput(Input):
     def _pass_on(self, scans: Iterable[CleanScan]) -> None:
         for cleaned in scans:
             self._publish_scan(replace_ranges(cleaned.scan.source, cleaned.ranges))
+            self._passed_on += 1
         if self._scans_mapped != self._cleaner.scans_mapped:
             self._scans_mapped, self.is_solved = self._cleaner.scans_mapped, False

@@ -2,8 +2,11 @@
 
 from collections.abc import Callable
 
+from rclpy.callback_groups import CallbackGroup, ReentrantCallbackGroup
 from rclpy.node import Node
+from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.subscription import Subscription
 
 from ..formats.messages import Message
 
@@ -19,16 +22,26 @@ class Topics:
         self.problem = ""
         self._node = node
         self._followed: list[tuple[type, str, Callable[[Message], None], int]] = []
-        self._subscriptions: dict[tuple[str, ReliabilityPolicy, DurabilityPolicy], Message] = {}
-        self._publishers: list[Message] = []
+        self._subscriptions: dict[
+            tuple[str, ReliabilityPolicy, DurabilityPolicy], Subscription
+        ] = {}
+        self._publishers: list[Publisher] = []
 
     def subscribe(
-        self, kind: type, topic: str, receive: Callable[[Message], None], qos: QoSProfile
-    ) -> None:
+        self,
+        kind: type,
+        topic: str,
+        receive: Callable[[Message], None],
+        qos: QoSProfile,
+        group: CallbackGroup | None = None,
+    ) -> Subscription:
         """Subscribe to `topic`, unless that has been done with the same policies."""
         key = (topic, qos.reliability, qos.durability)
         if key not in self._subscriptions:
-            self._subscriptions[key] = self._node.create_subscription(kind, topic, receive, qos)
+            self._subscriptions[key] = self._node.create_subscription(
+                kind, topic, receive, qos, callback_group=group
+            )
+        return self._subscriptions[key]
 
     def follow(
         self, kind: type, topic: str, receive: Callable[[Message], None], depth: int
@@ -59,9 +72,9 @@ class Topics:
         }:
             self.problem = f"{topic} is not published, as {name} is also the input; remap one"
             return lambda _: None
-        self._publishers.append(self._node.create_publisher(kind, topic, qos))
-        publish: Callable[[Message], None] = self._publishers[-1].publish
-        return publish
+        publisher = self._node.create_publisher(kind, topic, qos)
+        self._publishers.append(publisher)
+        return lambda message: publisher.publish(message)
 
     def full_name(self, topic: str) -> str:
         """Return the name of `topic` in the node's namespace, after remapping."""
@@ -73,3 +86,24 @@ class Topics:
             self._node.destroy_subscription(subscription)
         for publisher in self._publishers:
             self._node.destroy_publisher(publisher)
+
+
+class OnlyWhile(ReentrantCallbackGroup):  # type: ignore[misc]  # rclpy has no types here
+    """A group whose subscriptions wake the executor only while `is_awaited()`. See `drain`."""
+
+    def __init__(self, is_awaited: Callable[[], bool]) -> None:
+        super().__init__()
+        self._is_awaited = is_awaited
+
+    def can_execute(self, entity: object) -> bool:
+        return self._is_awaited()
+
+
+def drain(subscription: Subscription) -> None:
+    """Deliver all that is queued. The executor takes just one message from each topic in turn."""
+    for _ in range(subscription.qos_profile.depth):
+        with subscription.handle:
+            taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)
+        if taken is None:
+            return
+        subscription.callback(taken[0])

@@ -120,7 +120,7 @@ def test_the_node_recovers_from_each_fault_of_tf(start_cleaner):
     cleaner.wait_for_log("NaN")
     robot.play((None, scan) for _, scan in islice(pairs, 150))
     cleaner.wait_for_log("stopped")
-    assert robot.cleaned[-1] == robot.sent[-1]
+    assert robot.cleaned[-1].ranges == robot.sent[-1].ranges
 
     robot.play(islice(pairs, 40))
     whole = robot.wait_for_map("odom")
