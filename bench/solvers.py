@@ -5,6 +5,7 @@ import io
 import os
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from pyrpca import rpca_pcp_ialm
@@ -20,15 +21,21 @@ from .measure import best_seconds, print_table
 
 SHAPES = [(500, 500, 25), (1000, 1000, 50), (40000, 100, 2)]
 THREAD_COUNTS = sorted({1, min(os.cpu_count() or 1, 4)})
-TOL = 1e-7  # for every package: all measure |X - L - S| / |X|
+TOL = 1e-7  # for the peers; ours is halved from there until its error is no larger than theirs
 LONG_SECONDS = 1.0  # a run this long is timed once
 
 
-def ours(matrix: Floats, rank: int) -> Floats:
-    return rpca(matrix, tol=TOL).low_rank
+class Run(NamedTuple):
+    seconds: float
+    threads: int
+    error: float
 
 
-def full_svd(matrix: Floats, rank: int) -> Floats:
+def ours(matrix: Floats, tol: float) -> Floats:
+    return rpca(matrix, tol=tol).low_rank
+
+
+def full_svd(matrix: Floats) -> Floats:
     return rpca_pcp_ialm(matrix, max(matrix.shape) ** -0.5, tol=TOL, verbose=False)[0]
 
 
@@ -39,30 +46,38 @@ def alternating_projections(matrix: Floats, rank: int) -> Floats:
     return fitted.L_ + fitted.mean_
 
 
-def fastest(solve: Callable[[], Floats], planted: Planted) -> tuple[float, int, float]:
-    """Return the seconds at the best thread count, that count, and the error."""
+def fastest(solve: Callable[[], Floats], planted: Planted) -> Run:
+    """Return the run at the best thread count."""
     runs, results = [], []
     for threads in THREAD_COUNTS:
         with threadpool_limits(threads):
             seconds = best_seconds(lambda: results.append(solve()), 1)
             if seconds < LONG_SECONDS:
                 seconds = min(seconds, best_seconds(solve, 5))
-        runs.append((seconds, threads, planted.error_of(results.pop())))
+        runs.append(Run(seconds, threads, planted.error_of(results.pop())))
     return min(runs)
 
 
 def against_peers() -> Iterator[list[object]]:
     for m, n, rank in SHAPES:
         planted = gross_errors(m, n, rank)
-        packages = {"rpca()": ours, "pyrpca": full_svd}
-        if m == n:  # on the tall matrix it spends minutes on a wrong answer
-            packages["rpca (AccAltProj, told the rank)"] = alternating_projections
-        for name, solve in packages.items():
-            seconds, threads, error = fastest(partial(solve, planted.matrix, rank), planted)
-            if solve is ours:
-                our_seconds = seconds
-            ratio = f"{seconds / our_seconds:.1f}"
-            yield [f"{m} x {n}, rank {rank}", name, seconds, threads, f"{error:.1e}", ratio]
+        matrix = planted.matrix
+        peers = {"pyrpca": fastest(partial(full_svd, matrix), planted)}
+        if m == n:  # it does not recover the tall matrix
+            solve = partial(alternating_projections, matrix, rank)
+            peers["rpca (AccAltProj, told the rank)"] = fastest(solve, planted)
+        tol = TOL
+        while planted.error_of(ours(matrix, tol)) > min(run.error for run in peers.values()):
+            tol /= 2
+        our_run = fastest(partial(ours, matrix, tol), planted)
+        for name, run in {f"rpca(tol={tol:g})": our_run, **peers}.items():
+            figures = [run.seconds, run.threads, f"{run.error:.1e}"]
+            yield [
+                f"{m} x {n}, rank {rank}",
+                name,
+                *figures,
+                f"{run.seconds / our_run.seconds:.1f}",
+            ]
 
 
 def classic_solvers() -> Iterator[list[object]]:

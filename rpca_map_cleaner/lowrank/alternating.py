@@ -25,7 +25,7 @@ PATIENCE = 30  # iterations in which a matrix that really is low-rank plus spars
 OVERSHOT = 4.0  # the dual residual over the drift of C, where the best mu makes them alike
 EASING = 1.05  # of the threshold in one iteration; faster makes it swing
 BLOCK_ENTRIES = 50_000  # a block's arrays stay in the cache through all passes
-SINGLE_NOISE = 1.5e-6  # of |L|: three times the misfit that float32 rounding leaves
+SINGLE_NOISE = 1e-6  # of |L|: two to seven times the misfit that float32 rounding leaves
 
 
 class InexactAlm(Solver):
@@ -34,7 +34,6 @@ class InexactAlm(Solver):
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem, np.float32)
         self.steps = 0
-        self.source = problem.data
         self.threshold = self.first_threshold()
         self.bound = self.weight * self.threshold
         self.multiplier = clip_entries(self.data, self.bound, None)
@@ -79,10 +78,9 @@ class InexactAlm(Solver):
             self._use_double_precision()
         return residuals
 
-    def sparse_part(self, which: Mask) -> Floats:
-        sparse = chosen(self.source, which) - chosen(self.inliers, which)
-        sparse *= np.abs(chosen(self.multiplier, which)) >= self.bound[which]  # exact zeros
-        return sparse
+    def support(self, which: Mask) -> Mask:
+        multiplier, bound = chosen(self.multiplier, which), self.bound[which]
+        return (multiplier >= bound) | (multiplier <= -bound)
 
     def confirm(self, which: Mask) -> Mask:
         """Prove |Y|_2 <= 1 within tolerance, which a missed singular value would break."""
@@ -149,10 +147,9 @@ class InexactAlm(Solver):
         return rounded.ravel() | underflown
 
     def _use_double_precision(self) -> None:
-        self.data = self.source
-        for name, value in vars(self).items():
-            if isinstance(value, np.ndarray) and value.dtype == np.float32:
-                setattr(self, name, value.astype(np.float64, copy=False))
+        self.data = self.normalised(np.float64)
+        for name in ("multiplier", "inliers", "threshold", "bound", "decay", "size"):
+            setattr(self, name, getattr(self, name).astype(np.float64))
 
 
 class AlternatingDirections(InexactAlm):

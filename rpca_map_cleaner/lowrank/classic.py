@@ -25,8 +25,9 @@ class ShrinkingSolver(Solver):
         self.dense = np.zeros_like(self.data)  # L, multiplied out
         self.sparse = np.zeros_like(self.data)
 
-    def sparse_part(self, which: Mask) -> Floats:
-        return self.sparse[which] if self.seen is None else (self.sparse * self.seen)[which]
+    def support(self, which: Mask) -> Mask:
+        outliers: Mask = (self.sparse if self.seen is None else self.sparse * self.seen) != 0
+        return outliers[which]
 
     def shrink_low_rank(self, target: Floats) -> Floats:
         """Set L; return what was taken away, which is the threshold times a subgradient."""

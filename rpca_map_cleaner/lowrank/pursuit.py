@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ..arrays import Floats, Integers, Mask
 from ..errors import InputError
 from .alternating import AlternatingDirections, InexactAlm
-from .checks import real_matrices, require_finite
+from .checks import real_matrices
 from .classic import ExactAlm, IterativeThresholding, ProximalGradient
 from .solver import Problem, Solver
 from .stacks import fast_broadcasting
@@ -75,33 +75,46 @@ def rpca(
     stack = matrices.reshape(-1, m, n)
     masks = None if mask is None else _broadcast_mask(mask, matrices.shape).reshape(stack.shape)
 
-    low_rank, sparse = np.empty(stack.shape, stack.dtype), np.empty(stack.shape, stack.dtype)
-    rank, iterations = np.empty((2, len(stack)), int)
-    converged = np.empty(len(stack), bool)
+    parts = [np.empty(stack.shape, stack.dtype) for _ in range(2)]
+    facts = [np.empty(len(stack), kind) for kind in (int, int, bool)]
     alone = SOLVERS[solver].works_alone(stack.shape, max_rank)
     count = 1 if alone else max(1, CHUNK_ENTRIES // (m * n))
-    for first in range(0, len(stack), count):
-        chunk = slice(first, first + count)
+    for chunk in (slice(first, first + count) for first in range(0, len(stack), count)):
         seen = None if masks is None else masks[chunk]
-        data, unit = _normalised(stack[chunk], seen)
+        data = stack[chunk] if seen is None else np.where(seen, stack[chunk], 0)
         state = SOLVERS[solver](Problem(data, seen, weight, float(tol), max_rank))
-        for iteration, indices, done, met in _iterate(state, max_iterations, progress):
-            factors, at = state.low_rank_part(done), first + indices
-            low_rank[at], sparse[at] = factors.matrices(), state.sparse_part(done)
-            rank[at], iterations[at], converged[at] = factors.rank, iteration, met[done]
-        low_rank[chunk] *= unit
-        sparse[chunk] *= unit
-
-    facts = (
-        fact.reshape(batch) if batch else fact.item() for fact in (rank, iterations, converged)
+        _solve(state, max_iterations, progress, Decomposition(*(a[chunk] for a in parts + facts)))
+    return Decomposition(
+        *(part.reshape(matrices.shape) for part in parts),
+        *(fact.reshape(batch) if batch else fact.item() for fact in facts),
     )
-    return Decomposition(low_rank.reshape(matrices.shape), sparse.reshape(matrices.shape), *facts)
+
+
+def _solve(
+    state: Solver, max_iterations: int, progress: Progress | None, out: Decomposition
+) -> None:
+    """Fill `out` in place: fresh memory costs as much as several iterations."""
+    data, support = state.source, np.empty(state.source.shape, bool)
+    for iteration, at, done, met in _iterate(state, max_iterations, progress):
+        factors = state.low_rank_part(done)
+        if len(at) == len(data):
+            factors.matrices(out=out.low_rank)
+        else:
+            out.low_rank[at] = factors.matrices()
+        support[at] = state.support(done)
+        out.rank[at], out.iterations[at], out.converged[at] = factors.rank, iteration, met[done]
+    np.subtract(data, out.low_rank, out=out.sparse)
+    np.multiply(out.sparse, support, out=out.sparse)
 
 
 def _iterate(
     state: Solver, max_iterations: int, progress: Progress | None
 ) -> Iterator[tuple[int, Integers, Mask, Mask]]:
-    """Step until every matrix has stopped, each as soon as it can."""
+    """Step until every matrix has stopped, each as soon as it can.
+
+    Yields the iteration, the first places of those that stop in it, a mask of their places in
+    `state` now, and a mask of those that converged.
+    """
     indices = np.arange(len(state.data))
     running = np.ones(len(indices), bool)
     for iteration in range(1, max_iterations + 1):
@@ -120,15 +133,6 @@ def _iterate(
             if running.mean() <= WORTH_COMPACTING:
                 state.keep(running)
                 indices, running = indices[running], running[running]
-
-
-def _normalised(stack: Floats, mask: Mask | None) -> tuple[Floats, Floats]:
-    """Return the observed entries in a unit whose squares cannot overflow, and that unit."""
-    observed = stack if mask is None else np.where(mask, stack, 0)
-    largest = np.maximum(observed.max(axis=(1, 2)), -observed.min(axis=(1, 2)))
-    require_finite(largest)
-    unit = np.ldexp(np.ones_like(largest), np.frexp(largest)[1] - 1)[:, None, None]  # exact
-    return np.divide(observed, unit, order="C"), unit
 
 
 def _broadcast_mask(mask: ArrayLike, shape: tuple[int, ...]) -> Mask:

@@ -24,9 +24,9 @@ class Shrunk(NamedTuple):
         """Return U times the values, laid out as BLAS multiplies it fastest."""
         return np.multiply(transposed(self.left), transposed(self.values), order="C")
 
-    def matrices(self) -> Floats:
+    def matrices(self, out: Floats | None = None) -> Floats:
         """Multiply the factors out."""
-        return self.columns() @ self.right
+        return np.matmul(self.columns(), self.right, out=out)
 
     def flipped(self) -> "Shrunk":
         """Return the factors of the transposed matrices."""

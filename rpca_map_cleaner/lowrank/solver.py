@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Mask
+from .checks import require_finite
 from .shrinkage import Shrunk
 from .stacks import norms, ratio
 
@@ -41,7 +42,9 @@ class Solver(ABC):
     low_rank: Shrunk
 
     def __init__(self, problem: Problem, precision: type[np.floating] = np.float64) -> None:
-        self.data: Floats = problem.data.astype(precision, copy=False)
+        self.source = problem.data
+        self.unit = _unit_of(problem.data)
+        self.data = self.normalised(precision)
         self.seen = None if problem.mask is None else problem.mask.astype(precision)
         self.weight = problem.weight
         self.tol = problem.tol
@@ -58,12 +61,17 @@ class Solver(ABC):
         """Run one iteration."""
 
     @abstractmethod
-    def sparse_part(self, which: Mask) -> Floats:
-        """Return S for the chosen matrices."""
+    def support(self, which: Mask) -> Mask:
+        """Return where S is not zero, for the chosen matrices."""
+
+    def normalised(self, precision: type[np.floating]) -> Floats:
+        """Return X in `unit`, in which all the work is done."""
+        return np.divide(self.source, self.unit, out=np.empty(self.source.shape, precision))
 
     def low_rank_part(self, which: Mask) -> Shrunk:
-        """Return L for the chosen matrices."""
-        return Shrunk(*(factor[which] for factor in self.low_rank))
+        """Return L for the chosen matrices, in the unit and precision of X."""
+        left, values, right = (part[which].astype(self.source.dtype) for part in self.low_rank)
+        return Shrunk(left, values, right * self.unit[which])
 
     def confirm(self, which: Mask) -> Mask:
         """Of the chosen matrices, return those whose last residuals can be trusted."""
@@ -71,7 +79,7 @@ class Solver(ABC):
 
     def keep(self, which: Mask) -> None:
         """Go on with the chosen matrices only."""
-        self.low_rank = self.low_rank_part(which)
+        self.low_rank = Shrunk(*(part[which] for part in self.low_rank))
         for name, value in vars(self).items():
             if isinstance(value, np.ndarray):
                 setattr(self, name, value[which])
@@ -84,3 +92,11 @@ class Solver(ABC):
         """Return the norm to which the primal residual is relative."""
         size: Floats = np.minimum(self.size, LARGEST_SIZE * norms(self.low_rank.values))
         return size
+
+
+def _unit_of(stack: Floats) -> Floats:
+    """Return a power of two near each largest entry: exact to divide by, and safe to square."""
+    largest = np.maximum(stack.max(axis=(1, 2)), -stack.min(axis=(1, 2)))
+    require_finite(largest)
+    unit: Floats = np.ldexp(np.ones_like(largest), np.frexp(largest)[1] - 1)
+    return unit[:, None, None]

@@ -18,6 +18,7 @@ SMALL_SIDE = 64  # up to this shorter side a full decomposition costs little
 SPARE = 4  # vectors followed beyond the rank, in which a rising singular value shows first
 LANES = 8  # BLAS multiplies widths that are multiples of this fastest
 WIDEST_SHARE = 0.4  # of the shorter side; past it the full decomposition is as cheap
+PANEL = 64  # columns of a Cholesky factor found at once
 RIDGE = 1e-13  # above rounding, so that dependent rows cannot break a Cholesky factorisation
 NEGLIGIBLE = 1e-3  # a share too small to sway a result, yet far above rounding
 
@@ -68,31 +69,38 @@ def shrink_fixed_rank(stack: Floats, threshold: Floats, last: Shrunk) -> Shrunk:
 def spectral_norms_below(stack: Floats, limit: Floats) -> Mask:
     """Say whether all singular values of each matrix are below `limit`.
 
-    They are exactly when I - A A' / limit^2 is positive definite, which Cholesky finds out
+    They are exactly when limit^2 I - A A' is positive definite, which Cholesky finds out
     several times faster than the values themselves can be found.
     """
-    wide = stack if stack.shape[1] <= stack.shape[2] else transposed(stack)
-    wide = wide / limit
-    margins = wide @ transposed(wide)
-    np.negative(margins, out=margins)
-    diagonals(margins)[:] += 1
-    return _are_positive_definite(margins)
+    try:
+        _factor_margins(stack if stack.shape[1] <= stack.shape[2] else transposed(stack), limit)
+    except np.linalg.LinAlgError:  # which does not say for which matrix
+        if len(stack) == 1:
+            return np.zeros(1, bool)
+        halves = np.array_split(stack, 2), np.array_split(limit, 2)
+        return np.concatenate(list(map(spectral_norms_below, *halves)))
+    return np.ones(len(stack), bool)
+
+
+def _factor_margins(wide: Floats, limit: Floats) -> None:
+    """Run Cholesky on limit^2 I - A A' a panel at a time, which keeps most work in float32."""
+    count, m, _ = wide.shape
+    factor = np.empty((count, m, m), wide.dtype)
+    for top in range(0, m, PANEL):
+        rows = slice(top, top + PANEL)
+        panel = -(wide[:, top:] @ transposed(wide[:, rows]))
+        if top:
+            panel -= factor[:, top:, :top] @ transposed(factor[:, rows, :top])
+        diagonals(panel[:, :PANEL])[:] += limit[:, 0] ** 2
+        root = np.linalg.cholesky(panel[:, :PANEL])
+        if rows.stop < m:
+            factor[:, rows.stop :, rows] = panel[:, PANEL:] @ transposed(np.linalg.inv(root))
 
 
 def _nudged(last: Shrunk) -> Floats:
     """Return the right vectors, the unused ones disturbed: they may have collapsed or faded."""
     nudges: Floats = (last.values == 0) * (NEGLIGIBLE * _probes(*last.right.shape[1:]))
     return last.right + nudges
-
-
-def _are_positive_definite(stack: Floats) -> Mask:
-    try:
-        np.linalg.cholesky(stack)
-    except np.linalg.LinAlgError:  # which does not say for which matrix
-        if len(stack) == 1:
-            return np.zeros(1, bool)
-        return np.concatenate([_are_positive_definite(half) for half in np.array_split(stack, 2)])
-    return np.ones(len(stack), bool)
 
 
 def _orthonormal_rows(rows: Floats) -> Floats:

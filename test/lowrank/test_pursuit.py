@@ -45,7 +45,7 @@ def test_exact_recovery_of_candes_li_ma_and_wright(share):
     planted = gross_errors(500, 500, 25, share)
     split = rpca(planted.matrix)
     assert split.converged is True
-    assert split.rank == 25
+    assert split.rank == np.linalg.matrix_rank(split.low_rank) == 25
     assert_array_equal(split.sparse != 0, planted.sparse != 0)
     assert planted.error_of(split.low_rank) < 1e-5
 

@@ -37,7 +37,9 @@ def test_a_followed_subspace_reaches_the_exact_shrinkage(rank, max_rank):
     )
 
 
-def test_the_spectral_norm_test_is_sharp():
+@pytest.mark.parametrize("shape", [(9, 6), (150, 200)])
+def test_the_spectral_norm_test_is_sharp(shape):
     tops = [0.999, 1.001, 0.5, 3, 0.99]
-    stack = np.concatenate([with_singular_values([top, 0.4], 9, 6) for top in tops])
-    assert list(subspace.spectral_norms_below(stack, THRESHOLD)) == [top < 1 for top in tops]
+    stack = np.concatenate([with_singular_values([top, 0.9], *shape) for top in tops])
+    below = subspace.spectral_norms_below(stack.astype("f4"), np.ones((5, 1, 1), "f4"))
+    assert list(below) == [top < 1 for top in tops]
