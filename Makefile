@@ -39,3 +39,5 @@ settings: $(READY)
 $(READY): setup.py $(wildcard env/$(ROS).txt)
 	env/create $(VENV) $(ROS) $(PYTHON)
 	touch $@
+
+include gazebo.mk

@@ -22,7 +22,7 @@
     # Returns from further away are not mapped (1 to 100 m)
     max_range: 20.0
     # A lasting change is in the map after being in view for this long (2 to 600 s)
-    settle_time: 16.0
+    settle_time: 20.0
     # Frame of the map built from scans; if empty, the odometry frame until 'map' appears
     grid_frame: ""
     # Frame of the odometry, in which moving returns are found
