@@ -1,6 +1,6 @@
 """The whole command, from process start to exit: start-up, bags and large maps.
 
-With --large: a map of 20,000 x 20,000 cells and a two-hour bag, which take several minutes.
+With --large: maps of up to 20,000 x 20,000 cells and a two-hour bag, in about five minutes.
 """
 
 import os
@@ -22,6 +22,8 @@ from .measure import best_seconds, print_table
 from .recording import drive, write_bag
 
 ROUNDS = 15
+USUAL_MAPS = [(1000, "all over"), (4000, "one"), (4000, "all over")]
+LARGE_MAPS = [(10_000, "all over"), (20_000, "one")]
 COMMAND = "import sys; from rpca_map_cleaner.cli.main import main; assert main(sys.argv[1:]) == 0"
 # The process reports its own peak: the one that its parent is told includes the parent's.
 PEAK = "; print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
@@ -69,13 +71,13 @@ def bags(folder: Path, lengths: list[int]) -> Iterator[list[object]]:
         yield [minutes, seconds, 60 * minutes / seconds, mib]
 
 
-def maps(folder: Path, sides: list[int]) -> Iterator[list[object]]:
+def maps(folder: Path, cases: list[tuple[int, str]]) -> Iterator[list[object]]:
     grid = surveyed_map(buildings.office())
-    for side in sides:
-        spare = [(0, max(side - length, 0)) for length in grid.cells.shape]
-        for name, options in (("one", {"constant_values": -1}), ("all over", {"mode": "wrap"})):
-            save_map(grid.with_cells(np.pad(grid.cells, spare, **options)), folder / "map.yaml")
-            yield [f"{side:,} x {side:,}", name, *seconds_and_mib(folder / "map.yaml")]
+    for side, filling in cases:
+        spare = [(0, side - length) for length in grid.cells.shape]
+        options = {"constant_values": -1} if filling == "one" else {"mode": "wrap"}
+        save_map(grid.with_cells(np.pad(grid.cells, spare, **options)), folder / "map.yaml")
+        yield [f"{side:,} x {side:,}", filling, *seconds_and_mib(folder / "map.yaml")]
 
 
 def main(folder: Path, is_large: bool) -> None:
@@ -94,7 +96,7 @@ def main(folder: Path, is_large: bool) -> None:
     print_table(
         "Map file to map file",
         ["Cells", "Buildings", "Seconds", "Peak MiB"],
-        maps(folder, [20_000] if is_large else [1000, 4000]),
+        maps(folder, LARGE_MAPS if is_large else USUAL_MAPS),
     )
 
 

@@ -9,34 +9,29 @@ import cv2
 import numpy as np
 
 from ..arrays import Cells, Pixels
+from ..cleaning.images.settings import IMAGE_DEFAULTS
 from ..errors import OutputError
-from ..grid import UNKNOWN, Grid
+from ..grid import FREE, OCCUPIED, UNKNOWN, Grid
 from . import map_yaml
 from .atomic import write_files
 from .map_yaml import MapYaml, read_map_yaml
 from .pictures import WHITE, encode_picture, read_picture, to_grey
 from .reading import reading
-from .shades import guessed_reading, stated_reading, to_shades
+from .shades import count_shades, guessed_reading, stated_reading, to_shades
 
-DEFAULT_RESOLUTION = 0.05  # metres a cell, as slam_toolbox and gmapping use
 LOSSLESS_SUFFIXES = (".pgm", ".png", ".bmp")
 
 
-def load_map(path: str | os.PathLike[str], *, resolution: float = DEFAULT_RESOLUTION) -> Grid:
+def load_map(
+    path: str | os.PathLike[str], *, resolution: float = IMAGE_DEFAULTS.resolution
+) -> Grid:
     """Read a map's YAML with its image, or a bare image at `resolution` metres a cell."""
     path = Path(path)
     if path.suffix.lower() in map_yaml.SUFFIXES:
-        return load_described(read_map_yaml(path))
+        return _described_map(read_map_yaml(path))
     pixels = read_picture(path)
     with reading(path):
         return bare_map(pixels, resolution)
-
-
-def load_described(keys: MapYaml) -> Grid:
-    """Read the image that a map's YAML describes."""
-    pixels = read_picture(keys.image)
-    grey = to_grey(pixels)
-    return Grid(_to_cells(pixels, grey, stated_reading(grey, keys)), keys.resolution, keys.origin)
 
 
 def bare_map(pixels: Pixels, resolution: float) -> Grid:
@@ -78,6 +73,12 @@ def map_paths(path: Path) -> tuple[Path, Path]:
     raise OutputError(f"{path}: a map's name must end in .yaml, .pgm, .png or .bmp")
 
 
+def _described_map(keys: MapYaml) -> Grid:
+    pixels = read_picture(keys.image)
+    grey = to_grey(pixels)
+    return Grid(_to_cells(pixels, grey, stated_reading(grey, keys)), keys.resolution, keys.origin)
+
+
 def _to_cells(pixels: Pixels, grey: Pixels, table: Cells) -> Pixels:
     cells: Pixels = cv2.LUT(grey, table)
     if pixels.shape[2:] == (4,):
@@ -86,7 +87,7 @@ def _to_cells(pixels: Pixels, grey: Pixels, table: Cells) -> Pixels:
 
 
 def _encode(grid: Grid, image_path: Path) -> tuple[MapYaml, bytes]:
-    if grid == grid.trinary():
+    if not count_shades(grid.cells.view(np.uint8))[FREE + 1 : OCCUPIED].any():
         mode, shades = "trinary", to_shades(grid.cells)
     else:  # the only mode that keeps every probability
         mode, shades = "raw", grid.cells[::-1].view(np.uint8)

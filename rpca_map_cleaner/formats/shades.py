@@ -33,7 +33,7 @@ def stated_reading(grey: Pixels, keys: MapYaml) -> Cells:
     table[occupied <= _DARKNESS] = OCCUPIED
     order = slice(None, None, -1 if keys.negate else 1)
     if keys.mode == "trinary":
-        _keep_saved_grey_unknown(table, _count_shades(grey)[order], keys)
+        _keep_saved_grey_unknown(table, count_shades(grey)[order], keys)
     return table[order].copy()
 
 
@@ -48,7 +48,7 @@ def guessed_reading(grey: Pixels) -> Cells:
 
 def unknown_paint(grey: Pixels) -> int | None:
     """Return the grey that fills the unexplored space, if the picture has one."""
-    return _main_grey(_count_shades(grey))
+    return _main_grey(count_shades(grey))
 
 
 def to_shades(cells: Cells) -> Pixels:
@@ -86,5 +86,6 @@ def _main_grey(counts: Pixels) -> int | None:
     return int(greys.argmax()) if greys.max() >= MIN_PAINT_SHARE * counts.sum() else None
 
 
-def _count_shades(grey: Pixels) -> Pixels:
+def count_shades(grey: Pixels) -> Pixels:
+    """Return how many pixels have each shade."""
     return cv2.calcHist([grey], [0], None, [WHITE + 1], [0, WHITE + 1]).ravel()

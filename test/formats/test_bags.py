@@ -1,6 +1,7 @@
 """Bags as people have them give the tidy bag's map, or a message that names the cause."""
 
 import json
+import resource
 import shutil
 import sqlite3
 
@@ -20,6 +21,7 @@ from rpca_map_cleaner.sim.lidar import Faults, sweeps
 
 WORLD = buildings.office()
 SECONDS = 6
+FILE_SIZE = resource.RLIMIT_FSIZE
 
 
 @pytest.fixture(scope="module")
@@ -225,6 +227,18 @@ def test_copy_differs_only_in_moving_returns(tmp_path, refusal, name, storage):
     assert "already exists" in refusal(bag, "--write-bag", copy)
 
 
+@pytest.mark.parametrize(("name", "storage"), [("a", "MCAP"), ("a", "SQLITE3"), ("a.bag", "")])
+def test_copy_on_a_full_disk_leaves_nothing(tmp_path, entries, refusal, name, storage):
+    bag, limits = write_bag(tmp_path / name, entries, storage), resource.getrlimit(FILE_SIZE)
+    resource.setrlimit(FILE_SIZE, (50_000, limits[1]))
+    try:
+        line = refusal(bag, "--write-bag", bag.with_stem("copy"))
+    finally:
+        resource.setrlimit(FILE_SIZE, limits)
+    assert "cannot be written" in line
+    assert list(tmp_path.iterdir()) == [bag]
+
+
 def test_humble_bag_without_type_definitions_is_read_and_copied(tmp_path, entries, tidy):
     bag = write_bag(tmp_path / "bag", [Entry("/volts", CUSTOM_TYPE, 0, {}), *entries], "SQLITE3")
     database = sqlite3.connect(bag / "bag.db3")
@@ -239,6 +253,21 @@ def test_outputs_never_replace_a_file_of_the_bag(tmp_path, entries, capsys):
     bag = write_bag(tmp_path / "bag", entries[:1])
     assert main(["clean", str(bag / "bag.mcap"), "-o", str(bag / "metadata.yaml")]) == 1
     assert "would overwrite the input" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("name", "lack"),
+    [
+        ("legtracker_one_walker", None),
+        ("raspimouse_corridor", None),
+        ("legtracker_three_lidars", "--topic"),
+        ("rplidar_ros2_circle", "poses are needed"),
+    ],
+)
+def test_public_bags_give_a_map_or_say_what_they_lack(shared_data, tmp_path, refusal, name, lack):
+    bag = tmp_path / name
+    bag.symlink_to(shared_data / "bags" / name)
+    assert lack in refusal(bag) if lack else (cleaned(bag).cells == 100).sum() > 100
 
 
 def test_mutated_bags_give_a_map_or_one_line(tmp_path, entries):

@@ -4,7 +4,8 @@ import logging
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from ...cleaning.scans.cleaner import CleanScan, ScanCleaner, Snapshot
+from ...cleaning.scans.cleaner import CleanScan, ScanCleaner
+from ...cleaning.scans.mapper import Snapshot
 from ...cleaning.scans.settings import ScanSettings
 from ...errors import InputError
 from ...scan import Scan
