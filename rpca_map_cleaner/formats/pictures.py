@@ -44,7 +44,7 @@ def decode_picture(data: bytes | Pixels) -> Pixels:
             f"the picture's header claims a size past the limit of {MAX_CELLS:,} pixels, "
             "or past this computer's memory"
         ) from error
-    if pixels is None:
+    if pixels is None or _is_cut_jpeg(buffer):
         raise InputError("the picture is cut off, damaged, or not PGM, PNG, BMP, JPEG or TIFF")
     if pixels.dtype not in (np.uint8, np.uint16):
         raise InputError(f"the picture holds {pixels.dtype}; save it with 8 or 16 bits a channel")
@@ -57,6 +57,14 @@ def to_eight_bits(pixels: Pixels, white: int | None = None) -> Pixels:
     if pixels.dtype == np.uint8 and white == WHITE:
         return pixels
     return cv2.convertScaleAbs(pixels, alpha=WHITE / white)
+
+
+def _is_cut_jpeg(buffer: Pixels) -> bool:
+    """Older OpenCV makes up the missing rows of a JPEG whose last scan has no end marker."""
+    if bytes(buffer[:2]) != b"\xff\xd8":
+        return False
+    data = buffer.tobytes()
+    return data.rfind(b"\xff\xd9") < data.rfind(b"\xff\xda")
 
 
 def _stated_white(buffer: Pixels) -> int | None:
