@@ -41,7 +41,7 @@ def draw_decomposition(
     _show(panels[0], parts[0], title, tuple(limits))
     _show(panels[1], parts[1], f"L, rank {split.rank}", tuple(limits))
     _show_signed(panels[2], parts[2], "S")
-    curves = np.maximum(residuals, np.finfo(float).eps)
+    curves = np.maximum(residuals, residuals[-1][0] / 100 or 1e-12)  # a log axis has no zero
     chart.semilogy(np.arange(len(curves)) + 1, curves, ".-", markersize=3, label=["primal", "dual"])
     chart.set(title="Converged" if split.converged else "Not converged", xlabel="iteration")
     chart.set_ylabel("relative residual")

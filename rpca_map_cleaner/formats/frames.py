@@ -21,7 +21,7 @@ from .reading import reading
 
 VIDEO_SUFFIXES = (".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".ogv", ".webm")
 THUMBNAIL = 64  # pixels a side at which pictures are compared: nearby dots then overlap
-MAX_ENTRIES = 100_000_000  # a solver needs up to 40 bytes for each
+MAX_ENTRIES = 100_000_000  # decomposing takes about 70 bytes for each
 
 log = logging.getLogger(__name__)
 

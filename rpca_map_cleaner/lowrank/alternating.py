@@ -113,17 +113,16 @@ class InexactAlm(Solver):
         squares = np.zeros((3, *self.size.shape), self.data.dtype)
         for rows in self._blocks():
             multiplier, inliers = self.multiplier[rows], self.inliers[rows]
-            estimate = columns[rows] @ self.low_rank.right
+            seen = None if self.seen is None else self.seen[rows]
+            estimate = columns[rows] @ self.low_rank.right  # L
             updated = self.data[rows] - estimate
             updated += multiplier
-            clip_entries(
-                updated, self.bound, None if self.seen is None else self.seen[rows], updated
-            )
+            clip_entries(updated, self.bound, seen, out=updated)  # the new C
             estimate += updated
-            inliers -= estimate
+            inliers -= estimate  # the new S minus the old
             squares[1] += squared_norms(inliers)
-            np.subtract(estimate, multiplier, out=inliers)
-            multiplier -= updated
+            np.subtract(estimate, multiplier, out=inliers)  # X minus the new S
+            multiplier -= updated  # L + S - X
             squares[0] += squared_norms(multiplier)
             multiplier[:] = updated
             squares[2] += squared_norms(multiplier)
@@ -140,9 +139,8 @@ class InexactAlm(Solver):
             return np.zeros(len(misfit), bool)
         noise = SINGLE_NOISE * norms(self.low_rank.values)
         rounded: Mask = np.maximum(misfit, self.tol * self.reference_size()) < noise
-        underflown: Mask = (
-            misfit + noise == 0
-        ).ravel()  # beside a huge outlier, squares can vanish
+        # Beside a huge outlier, the squares of all other entries can vanish.
+        underflown: Mask = (misfit + noise == 0).ravel()
         underflown[underflown] = self.inliers[underflown].any(axis=(1, 2))
         return rounded.ravel() | underflown
 

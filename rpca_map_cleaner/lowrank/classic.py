@@ -124,3 +124,10 @@ class IterativeThresholding(ShrinkingSolver):
         self.dense_centre = np.where(solved, self.dense, self.dense_centre)
         self.sparse_centre = np.where(solved, self.sparse, self.sparse_centre)
         return residuals
+
+
+CLASSIC_SOLVERS: dict[str, type[Solver]] = {
+    "ealm": ExactAlm,
+    "apg": ProximalGradient,
+    "it": IterativeThresholding,
+}

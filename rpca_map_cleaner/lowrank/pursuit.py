@@ -11,17 +11,10 @@ from ..arrays import Floats, Integers, Mask
 from ..errors import InputError
 from .alternating import AlternatingDirections, InexactAlm
 from .checks import real_matrices
-from .classic import ExactAlm, IterativeThresholding, ProximalGradient
 from .solver import Problem, Solver
 from .stacks import fast_broadcasting
 
-SOLVERS: dict[str, type[Solver]] = {
-    "ialm": InexactAlm,
-    "ealm": ExactAlm,
-    "apg": ProximalGradient,
-    "it": IterativeThresholding,
-    "adm": AlternatingDirections,
-}
+SOLVERS = ("ialm", "ealm", "apg", "it", "adm")
 CHUNK_ENTRIES = 200_000  # small matrices solved together: enough to hide numpy's cost per call
 WORTH_COMPACTING = 0.7  # share of a chunk still running at which dropping the rest pays
 
@@ -77,17 +70,26 @@ def rpca(
 
     parts = [np.empty(stack.shape, stack.dtype) for _ in range(2)]
     facts = [np.empty(len(stack), kind) for kind in (int, int, bool)]
-    alone = SOLVERS[solver].works_alone(stack.shape, max_rank)
+    algorithm = _algorithm(solver)
+    alone = algorithm.works_alone(stack.shape, max_rank)
     count = 1 if alone else max(1, CHUNK_ENTRIES // (m * n))
     for chunk in (slice(first, first + count) for first in range(0, len(stack), count)):
         seen = None if masks is None else masks[chunk]
         data = stack[chunk] if seen is None else np.where(seen, stack[chunk], 0)
-        state = SOLVERS[solver](Problem(data, seen, weight, float(tol), max_rank))
+        state = algorithm(Problem(data, seen, weight, float(tol), max_rank))
         _solve(state, max_iterations, progress, Decomposition(*(a[chunk] for a in parts + facts)))
     return Decomposition(
         *(part.reshape(matrices.shape) for part in parts),
         *(fact.reshape(batch) if batch else fact.item() for fact in facts),
     )
+
+
+def _algorithm(solver: str) -> type[Solver]:
+    if solver in ("ialm", "adm"):
+        return InexactAlm if solver == "ialm" else AlternatingDirections
+    from .classic import CLASSIC_SOLVERS  # cleaning a map does not wait for these
+
+    return CLASSIC_SOLVERS[solver]
 
 
 def _solve(

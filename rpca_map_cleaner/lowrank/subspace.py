@@ -125,6 +125,7 @@ def _orthonormalise(vectors: Floats, shortest: Floats) -> None:
 
 @lru_cache(maxsize=8)
 def _probes(width: int, length: int) -> Floats:
-    """Return rows of about unit length in general position, the same on every call."""
-    rows = np.random.default_rng(width).standard_normal((width, length), np.float32)
-    return rows / np.float32(length**0.5)
+    """Return rows of about unit length in general position, without importing numpy.random."""
+    counts = np.arange(width * length, dtype=float).reshape(width, length) + width
+    rows: Floats = np.sin(counts**2) * math.sqrt(2 / length)
+    return rows.astype(np.float32)

@@ -134,6 +134,14 @@ def test_a_mistake_is_named(run, line, cause):
     assert cause in run(line, code=1)
 
 
+def test_the_default_solver_loads_nothing_of_the_toolbox():
+    code = "import sys; from rpca_map_cleaner import rpca; rpca([[1.0]]); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    names = {name.removeprefix("rpca_map_cleaner.lowrank.") for name in loaded}
+    assert "pursuit" in names
+    assert not names & {"classic", "pca", "recognition", "embedding", "scipy", "matplotlib"}
+
+
 def test_decompose_never_writes_over_its_input(run, tmp_path):
     before = (tmp_path / "matrix.npy").rename("sparse.npy").read_bytes()
     assert "would overwrite the input" in run("decompose sparse.npy -o .", code=1)
