@@ -7,7 +7,7 @@ TESTS ?=
 
 READY := $(VENV)/ready
 RUN := env/loopback $(VENV)/bin/python
-BENCHMARKS := $(filter-out __init__ measure,$(basename $(notdir $(sort $(wildcard bench/*.py)))))
+BENCHMARKS := $(basename $(notdir $(shell grep -l __main__ bench/*.py)))
 
 # A sourced ROS brings pytest plugins that fit only its own pytest.
 export PYTEST_DISABLE_PLUGIN_AUTOLOAD := 1

@@ -1,12 +1,11 @@
 """Start the cleaner. The other launch files include this one, and take its arguments too."""
 
+from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch.conditions import IfCondition
 from launch.substitutions import LaunchConfiguration, PathJoinSubstitution
 from launch_ros.actions import Node
 from launch_ros.substitutions import FindPackageShare
-
-from launch import LaunchContext, LaunchDescription
 
 PACKAGE = "rpca_map_cleaner"
 CONFIG = PathJoinSubstitution([FindPackageShare(PACKAGE), "config"])

@@ -5,6 +5,7 @@ Needs ros_gz_bridge for Gazebo Harmonic, as ROS 2 Jazzy and later have it.
 
 from pathlib import Path
 
+from launch import LaunchContext, LaunchDescription
 from launch.actions import (
     DeclareLaunchArgument,
     ExecuteProcess,
@@ -16,8 +17,6 @@ from launch.conditions import IfCondition
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch.substitutions import LaunchConfiguration, ThisLaunchFileDir
 from launch_ros.actions import Node
-
-from launch import LaunchContext, LaunchDescription
 
 BRIDGED = [
     "/clock@rosgraph_msgs/msg/Clock[gz.msgs.Clock",

@@ -2,13 +2,12 @@
 
 import os
 
+from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch.substitutions import LaunchConfiguration, ThisLaunchFileDir
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
-
-from launch import LaunchDescription
 
 # The name of the executable in each distribution's apt package.
 DRIVER = "rplidar_node" if os.environ.get("ROS_DISTRO") == "humble" else "rplidar_composition"

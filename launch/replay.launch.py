@@ -1,10 +1,9 @@
 """Play a bag into the cleaner, on the bag's time. The node stays up afterwards, for ~/save."""
 
+from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, IncludeLaunchDescription
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch.substitutions import LaunchConfiguration, ThisLaunchFileDir
-
-from launch import LaunchDescription
 
 ARGUMENTS = [
     ("bag", None, "Folder of the bag"),

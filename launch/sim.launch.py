@@ -1,12 +1,11 @@
 """Drive a simulated lidar among people, into the cleaner."""
 
+from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch.substitutions import LaunchConfiguration, ThisLaunchFileDir
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
-
-from launch import LaunchDescription
 
 SIM_ARGUMENTS = [
     ("world", "", "Map file to drive through; if empty, a built-in office"),

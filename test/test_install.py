@@ -11,8 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from rpca_map_cleaner import clean, load_map, save_map
+from rpca_map_cleaner import load_map, save_map
 from rpca_map_cleaner.sim.buildings import office
+from rpca_map_cleaner.sim.lidar import NO_FAULTS
 from rpca_map_cleaner.sim.survey import surveyed_map
 
 pytestmark = pytest.mark.install
@@ -37,8 +38,8 @@ def check_main_job(folder, *command):
     save_map(noisy := surveyed_map(office(0.3)), folder / "map.yaml")
     run(*command, "clean", "map.yaml", "-o", "clean.yaml", cwd=folder)
     cleaned = load_map(folder / "clean.yaml")
-    assert cleaned != noisy
-    assert (cleaned.cells == clean(noisy).grid.cells).mean() > 0.999  # its libraries may be newer
+    faultless = surveyed_map(office(0.3), NO_FAULTS).cells
+    assert (cleaned.cells != faultless).sum() < 0.7 * (noisy.cells != faultless).sum()
     run(*command, "export", "map.yaml", "-o", "world", cwd=folder)
     assert (folder / "world/walls.stl").stat().st_size > 1000
 
@@ -67,7 +68,7 @@ def pip(venv, tmp_path):
 def test_a_built_wheel_works_without_ros_or_extras(pip, venv, clone, tmp_path):
     pip("wheel", "--no-deps", clone)
     shutil.rmtree(clone)
-    pip("install", *tmp_path.glob("*.whl"))
+    pip("install", "--no-compile", *tmp_path.glob("*.whl"))
     check_main_job(tmp_path, venv / "rpca-map")
     assert run(venv / "map_cleaner", cwd=tmp_path, succeeds=False).startswith(
         "map_cleaner: needs ROS"
@@ -75,12 +76,12 @@ def test_a_built_wheel_works_without_ros_or_extras(pip, venv, clone, tmp_path):
 
 
 def test_pip_installs_from_git(pip, venv, tmp_path):
-    pip("install", f"git+{CHECKOUT.as_uri()}")
+    pip("install", "--no-compile", f"git+{CHECKOUT.as_uri()}")
     check_main_job(tmp_path, venv / "rpca-map")
 
 
 def test_colcon_builds_a_package_that_runs_and_passes_its_tests(pip, venv, clone, tmp_path):
-    pip("install", clone, "pytest", *COLCON)
+    pip("install", "--no-compile", clone, "pytest", *COLCON)
     pip("uninstall", "--yes", PACKAGE)  # leaves its libraries, as rosdep would have installed them
     run(venv / "colcon", "build", cwd=tmp_path)
     prefix = tmp_path / "install" / PACKAGE
