@@ -11,10 +11,11 @@ from ...arrays import Floats, Integers, Mask
 from ...grid import Pose, check_size
 from ..masks import Groups
 from .looks import Look
-from .split import LOOKS, looks_of, staying
+from .split import LOOKS, Verdict, split
+from .survey import Survey
 
 TILE = 96  # cells along a side
-FADE = np.float32(1 - 1 / LOOKS)  # per look, so that the counts span as long as the history
+FULL_LOOK = 16  # beams; the counts span `LOOKS` such looks, or more from afar
 NEAR_FIELD = 5  # cells; softens the density of beams at the lidar itself
 # A post slimmer than SLENDER metres may hide between beams that are BEAM_GAP metres apart.
 SLENDER, BEAM_GAP = 0.2, 0.04
@@ -44,13 +45,10 @@ class Tile:
     track: Mask = _blank(bool)
 
     @cached_property
-    def verdict(self) -> tuple[Mask, Integers]:
-        """Whether what was hit in each cell stays, and in how many looks it was hit."""
+    def verdict(self) -> Verdict:
+        """The split of the cells that were hit, in the order of `history != 0`."""
         hit = self.history != 0
-        stays, looks = np.zeros(hit.shape, bool), np.zeros(hit.shape, np.uint8)
-        stays[hit] = staying(self.history[hit], self.depth[hit])
-        looks[hit] = looks_of(self.history[hit]).sum(axis=1)
-        return stays, looks
+        return split(self.history[hit], self.depth[hit])
 
     def after(self, look: Look, part: Window, at: Window, resolution: float) -> "Tile":
         """Return this tile with `part` of `look` added to its cells `at`."""
@@ -69,13 +67,12 @@ class Tile:
         history <<= seen
         history |= hit
         depth += seen & (depth < LOOKS)
-        remembered = history != 0
         closest[hit] = np.minimum(closest[hit], distance[hit] * resolution)
-        closest[~remembered] = np.inf
+        closest[history == 0] = np.inf
 
-        fade = np.where(hit | (crossings > 0), FADE, np.float32(1))
-        new.passes[at] = new.passes[at] * fade + crossings / (distance * look.spacing)
-        fade *= remembered
+        passes = crossings / (distance * look.spacing)
+        fade = 1 - np.minimum(passes + look.returns[part], FULL_LOOK) / (FULL_LOOK * LOOKS)
+        new.passes[at] = new.passes[at] * fade + passes
         new.returns[at] = new.returns[at] * fade + look.returns[part]
         new.glints[at] = new.glints[at] * fade + look.glints[part]
         new.track[at] &= ~hit | (history & CONFIRMED != CONFIRMED)  # unless it was put down later
@@ -86,20 +83,6 @@ class Tile:
         confirmed = self.history & CONFIRMED == CONFIRMED
         things = Groups.of(confirmed)
         return things.paint(things.tally(confirmed) <= max(SLENDER / resolution, 2) ** 2 / 2)
-
-
-@dataclass(frozen=True)
-class Layers:
-    """The tiles put together as one grid's worth of arrays."""
-
-    origin: Pose
-    resolution: float
-    stays: Mask
-    looks: Integers  # in which the cell was hit
-    returns: Floats
-    glints: Floats
-    passes: Floats
-    track: Mask
 
 
 @dataclass(frozen=True)
@@ -128,18 +111,19 @@ class Evidence:
                 tiles[key] = (tiles.get(key) or Tile()).after(look, part, at, self.resolution)
         return Evidence(self.resolution, tiles, extent)
 
-    def layers(self) -> Layers:
-        """Split each tile that changed since the last call, and join them all."""
+    def survey(self) -> Survey:
+        """Split each tile that is new since the last call, and join them all."""
         bottom, left, top, right = self.extent or (0, 0, 1, 1)
-        kinds = bool, np.uint8, np.float32, np.float32, np.float32, bool
-        layers: list[Any] = [np.zeros((top - bottom, right - left), kind) for kind in kinds]
+        origin = Pose(round(left * self.resolution, 9), round(bottom * self.resolution, 9))
+        survey = Survey.blank((top - bottom, right - left), self.resolution, origin)
         for key, part, at in _cut(bottom, left, top, right):
             if tile := self.tiles.get(key):
-                pieces = *tile.verdict, tile.returns, tile.glints, tile.passes, tile.track
-                for layer, piece in zip(layers, pieces, strict=True):
-                    layer[part] = piece[at]
-        origin = Pose(round(left * self.resolution, 9), round(bottom * self.resolution, 9))
-        return Layers(origin, self.resolution, *layers)
+                for name in ("returns", "glints", "passes", "track"):
+                    getattr(survey, name)[part] = getattr(tile, name)[at]
+                hit = tile.history[at] != 0
+                for name, values in tile.verdict._asdict().items():
+                    getattr(survey, name)[part][hit] = values
+        return survey
 
 
 def _cut(

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from ...arrays import Integers, Pixels, Points
+from ..layers import GRAIN
 from ..masks import shrink
 from .sweep import Sweep
 
@@ -61,7 +62,7 @@ class Look:
             _counts(np.concatenate(glints) / resolution - corner, shape),
             crossings,
             # The margin of a cell absorbs pose error, or grazing beams would wear walls away.
-            shrink((crossings > 0) & (returns == 0)),
+            shrink((crossings > 0) & (returns == 0), 1.5 * max(1, GRAIN / resolution)),
             track,
             complex(path.mean()),
             sweeps[0].spacing,

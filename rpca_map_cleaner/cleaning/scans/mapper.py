@@ -49,9 +49,9 @@ class Snapshot:
     def solve(self, settings: Settings = DEFAULTS) -> ScanMap:
         """Split the evidence across time, then clean what stays by its wall structure."""
         look = Look.of(self.open_look, self.evidence.resolution)
-        layers = self.evidence.after(look).layers()
-        grid = clean_grid(layers, settings)
-        return ScanMap(grid, uncleaned_grid(layers), noise_grid(layers, grid))
+        survey = self.evidence.after(look).survey()
+        grid = clean_grid(survey, settings)
+        return ScanMap(grid, uncleaned_grid(survey), noise_grid(survey, grid))
 
 
 class Mapper:

@@ -6,6 +6,8 @@ weighs each cell's looks against each other. Cells that change together, such as
 cart, get a component of their own, so L follows them before most of their looks are new.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ...arrays import Floats, Integers, Mask
@@ -13,30 +15,38 @@ from ...lowrank.pursuit import rpca
 
 LOOKS = 32  # remembered for each cell, as the bits of a uint32
 NOW = 4  # looks over which L is read, so that one misplaced look changes nothing
+LATELY = 8  # looks
 # A block of a cells by b looks costs 2ab x weight in S and about 2 sqrt(ab) in L, so L takes a
 # change once a x b passes this. A person's two legs would have to stand for over twenty looks.
-SHARED_CHANGE = 256
-STEADY_ROWS = 64  # stand in for the cells that were always hit, which need no decision
+SHARED_CHANGE = 400
+STEADY_ROWS = 128  # stand in for the cells that were always hit, which need no decision
 MAX_RANK, ITERATIONS = 4, 12  # only the sign of L is read, so a rough solution will do
-LEVEL = 0.0
 
 
-def looks_of(history: Integers) -> Mask:
-    """Unpack n histories into n x `LOOKS` hits, newest first."""
+class Verdict(NamedTuple):
+    """What time says of each cell."""
+
+    stays: Mask
+    looks: Integers  # in which it was hit
+    lately: Mask  # hit in one of its last few looks
+    brief: Mask  # hit in one unbroken spell, too short to settle, and seen empty before or after
+
+
+def split(history: Integers, depth: Integers) -> Verdict:
+    """Judge cells by the bits of their last `depth` looks; the newest is lowest, and 1 is a hit."""
     octets = history.astype("<u4").view(np.uint8).reshape(-1, 4)
-    return np.unpackbits(octets, axis=1, bitorder="little").view(np.bool_)
-
-
-def staying(history: Integers, depth: Integers) -> Mask:
-    """Say which cells hold something that stays, from the bits of their last `depth` looks."""
-    hits = looks_of(history)
-    count = hits.sum(axis=1)
-    stays = count == depth
+    hits = np.unpackbits(octets, axis=1, bitorder="little").view(np.bool_)
+    looks = hits.sum(axis=1, dtype=np.uint8)
+    stays = looks == depth
     # One hit among misses is sparse whatever the other rows do.
-    contested = ~stays & (count > 1)
+    contested = ~stays & (looks > 1)
     if contested.any():
-        stays[contested] = _low_rank_now(hits[contested], depth[contested]) > LEVEL
-    return np.asarray(stays)
+        stays[contested] = _low_rank_now(hits[contested], depth[contested]) > 0
+    spell_starts = history & ~(history >> 1)
+    one_spell = spell_starts & (spell_starts - 1) == 0
+    seen_empty = (depth - looks > 1) | ~hits[:, 0]
+    brief = one_spell & seen_empty & (looks < LOOKS // 2)
+    return Verdict(stays, looks, hits[:, :LATELY].any(axis=1), brief)
 
 
 def _low_rank_now(hits: Mask, depth: Integers) -> Floats:
@@ -44,7 +54,7 @@ def _low_rank_now(hits: Mask, depth: Integers) -> Floats:
     seen = np.ones(matrix.shape, bool)
     matrix[: len(hits)] = np.where(hits, 1, -1)
     seen[: len(hits)] = np.arange(LOOKS) < depth[:, None]
-    split = rpca(
+    decomposition = rpca(
         matrix,
         mask=seen,
         sparsity_weight=max(len(matrix), SHARED_CHANGE) ** -0.5,
@@ -52,4 +62,4 @@ def _low_rank_now(hits: Mask, depth: Integers) -> Floats:
         max_iterations=ITERATIONS,
         max_rank=MAX_RANK,
     )
-    return np.asarray(split.low_rank[: len(hits), :NOW].mean(axis=1))
+    return np.asarray(decomposition.low_rank[: len(hits), :NOW].mean(axis=1))

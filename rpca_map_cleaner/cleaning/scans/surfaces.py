@@ -4,73 +4,120 @@ import cv2
 import numpy as np
 
 from ...arrays import Floats, Mask
-from ...grid import FREE, OCCUPIED, UNKNOWN, Grid
-from ..masks import Groups, count_around, distance_to, grow
+from ...grid import OCCUPIED, UNKNOWN, Grid
+from ..masks import Groups, count_around, grow
+from ..pipeline import clean
 from ..settings import Settings
-from .evidence import Layers
+from .survey import Survey
+
+# Shares are of the beams that reached a cell, which ended there.
+SLAM_SHARE = 1 / 9  # slam_toolbox's rule for an obstacle
+SURFACE_SHARE = 0.25  # with less, a cell is the noisy fringe of a surface
+LONE_SHARE = 0.5  # asked of a cell that one look alone has hit
+GLASS_SHARE = 0.015  # glass returns a few beams in a hundred, dust far fewer
+
+VISITOR_OUTLINE = 1.25  # metres of outline: two legs at most
+WALL_PIECE = 0.4  # metres; a walker's trail is dotted, and has no unbroken piece this long
+JOINED = 0.2  # metres; a doubtful cell this near to a firm one is part of the same thing
+TRAIL, TRAIL_CELLS = 0.3, 2  # metres around a lone mark, and passing cells that it may have there
+PANE_REACH, PANE_GLINTS = 0.1, 1.5  # metres, and the glints within them that make glass
+FRINGE = 0.4  # of the returns of the strongest cell beside it
+NOOK = 0.7  # metres from the floor within which obstacles are kept, whatever lies around them
+VIEW_AREA, VIEW_REACH = 0.25, 1.0  # m2 seen through glass; metres around it that go with it
 
 
-def clean_grid(
-    e: Layers,
-    settings: Settings,
-    thin=0.35,
-    gl=0.015,
-    near=14,
-    sh=0.2,
-    gn=1.5,
-    wk=3,
-    sb=0.5,
-    pw=8,
-    close=4,
-    op_r=1,
-) -> Grid:
-    n, ret, stay, swept = e.looks, e.returns, e.stays, e.passes > 0
-    share = ret / (ret + e.passes + 1e-9)
-    sure = stay & (n >= 2)
-    pane = (
-        (e.glints > ret / 2)
-        & (cv2.boxFilter(e.glints, -1, (5, 5), normalize=False) >= gn)
-        & (share > gl)
-        & ~stay
-    )
-    G = Groups.of(grow(pane, 1) | stay)
-    pane &= G.paint(G.tally(sure) > 0)
-    G = Groups.of(stay)
-    wall = G.paint(G.tally(sure) > 0)
-    wall |= stay & grow(sure, wk)
-    passing = (n > 0) & ~stay & (e.glints < ret / 2)
-    weak = stay & ~wall & (share > sb) & ~grow(passing, pw) & (count_around(swept, 2) < 22)
-    wall |= pane
-    wall &= ~((ret < thin * cv2.dilate(ret, np.ones((3, 3), "u1"))) & (share < sh))
-    wall &= ~e.track
-    op = swept & ~wall
-    core = op & ~grow(pane, op_r + 0.5) & ~grow(wall, 1) | e.track
-    G = Groups.of(core, 4)
-    floor = G.paint(G.tally(e.track) > 0)
-    for i in range(2):
-        floor = grow(floor, 1) & op
-    G = Groups.of(swept & ~floor & ~wall)
-    outside = G.paint(G.tally(swept) >= 100)
-    df = distance_to(floor)
-    wall &= (df <= near) | (distance_to(outside) > 30) & (n >= 2)
-    wall |= weak & (df <= 3)
-    floor &= ~wall
-    return _grid(e, wall, floor)
+def clean_grid(survey: Survey, settings: Settings) -> Grid:
+    """Return the map of what stays."""
+    visitors = _visitors(survey)
+    firm = survey.stays & (survey.looks > 1) & ~visitors
+    solid = _surfaces(survey, firm, visitors)
+    panes = _panes(survey, solid, firm)
+    doubtful = _lone_marks(survey, firm) & ~(visitors | solid | panes)
+    obstacles = (solid | panes | doubtful) & ~_fringe(survey) & ~survey.track
+    floor = _reachable_floor(survey, obstacles, panes)
+    obstacles &= _indoors(survey, floor, obstacles)
+    # Wall structure mends the gaps, and judges only what time has left in doubt.
+    return clean(_grid(survey, obstacles, floor), settings, protect=obstacles & ~doubtful).grid
 
 
-def uncleaned_grid(layers: Layers) -> Grid:
-    """Return the map that slam_toolbox's cell rule gives, in which a hit counts as two passes."""
-    occupied = layers.returns > 0.1 * (layers.passes + 2 * layers.returns)
-    return _grid(layers, occupied, layers.passes > 0)
+def uncleaned_grid(survey: Survey) -> Grid:
+    """Return the map that SLAM would make of the same beams."""
+    return _grid(survey, survey.share > SLAM_SHARE, survey.passes > 0)
 
 
-def noise_grid(layers: Layers, clean: Grid) -> Grid:
-    """Return 100 where something was hit lately, away from the obstacles of `clean`."""
-    noise = (layers.looks > 0) & ~grow(clean.cells == OCCUPIED)
-    return clean.with_cells(noise.view(np.int8) * np.int8(OCCUPIED))
+def noise_grid(survey: Survey, cleaned: Grid) -> Grid:
+    """Return 100 where something was hit lately, away from the obstacles of `cleaned`."""
+    noise = survey.lately & ~grow(cleaned.cells == OCCUPIED)
+    return cleaned.with_cells(noise.view(np.int8) * np.int8(OCCUPIED))
 
 
-def _grid(layers: Layers, occupied: Mask, free: Mask) -> Grid:
-    cells = np.full(occupied.shape, UNKNOWN, np.int8)
-    cells[free], cells[occupied] = FREE, OCCUPIED
-    return Grid(cells, layers.resolution, layers.origin)
+def _visitors(survey: Survey) -> Mask:
+    """Find people who stood for most of the few looks that their place has had."""
+    things = Groups.of(grow(survey.stays, 1.5 * survey.grain))
+
+    def returns_in(cells: Mask) -> Floats:
+        return np.bincount(things.labels[cells], survey.returns[cells], things.count)
+
+    is_small = things.tally(survey.stays) <= survey.outline_cells(VISITOR_OUTLINE)
+    is_brief = returns_in(survey.stays & survey.brief) > returns_in(survey.stays) / 2
+    return things.paint(is_small & is_brief)
+
+
+def _surfaces(survey: Survey, firm: Mask, visitors: Mask) -> Mask:
+    """Extend the firm cells along their surfaces, where pose error has spread the hits."""
+    marks = (survey.stays | survey.lately & (survey.share > SURFACE_SHARE)) & ~visitors
+    pieces = Groups.of(marks)
+    is_long = pieces.tally(marks) >= survey.outline_cells(WALL_PIECE)
+    whole = pieces.paint(pieces.touching(firm) | is_long & pieces.touching(survey.stays))
+    return np.asarray(whole | marks & grow(firm, survey.cells(JOINED)))
+
+
+def _lone_marks(survey: Survey, firm: Mask) -> Mask:
+    """Find cells that one look hit and none contradicts, unless they lie on a walker's trail."""
+    passing = (survey.looks > 0) & ~survey.stays & (2 * survey.glints < survey.returns)
+    passing &= ~grow(firm, 2 * survey.grain)
+    on_trail = count_around(passing, survey.cells(TRAIL)) > TRAIL_CELLS * survey.grain
+    return np.asarray(survey.stays & (survey.share > LONE_SHARE) & ~on_trail)
+
+
+def _panes(survey: Survey, solid: Mask, firm: Mask) -> Mask:
+    """Find glass: lone returns, rare but in a row, that continue a wall."""
+    glinting = (3 * survey.glints > np.maximum(survey.returns, 1)) & (survey.share > GLASS_SHARE)
+    reach = survey.cells(PANE_REACH)
+    nearby = cv2.boxFilter(survey.glints * glinting, -1, (2 * reach + 1,) * 2, normalize=False)
+    panes = glinting & (nearby >= PANE_GLINTS) & ~solid
+    walls = Groups.of(grow(panes, reach) | solid)
+    return np.asarray(panes & walls.paint(walls.touching(firm)))
+
+
+def _fringe(survey: Survey) -> Mask:
+    """Find the stray returns on the seen-through side of a surface, which would thicken it."""
+    side = 2 * round(survey.grain) + 1
+    strongest = cv2.dilate(survey.returns, np.ones((side, side), np.uint8))
+    return np.asarray((survey.returns < FRINGE * strongest) & (survey.share < SURFACE_SHARE))
+
+
+def _reachable_floor(survey: Survey, obstacles: Mask, panes: Mask) -> Mask:
+    """Return the swept space that joins the lidar's track, other than through glass or a crack."""
+    swept = (survey.passes > 0) & ~obstacles | survey.track
+    barriers = grow(panes & obstacles, 1.5 * survey.grain) | grow(obstacles, survey.grain)
+    spaces = Groups.of(swept & ~barriers | survey.track, connectivity=4)
+    floor = spaces.paint(spaces.touching(survey.track))
+    for _ in range(round(2 * survey.grain)):  # back to the walls, and not through them
+        floor = grow(floor, 1) & swept
+    return floor
+
+
+def _indoors(survey: Survey, floor: Mask, obstacles: Mask) -> Mask:
+    """Return where obstacles belong to the map: beside its floor, or firm and not behind glass."""
+    beyond = (survey.passes > 0) & ~floor & ~obstacles
+    views = Groups.of(beyond)
+    outdoors = views.paint(views.tally(beyond) * survey.resolution**2 >= VIEW_AREA)
+    apart = (survey.looks > 1) & ~grow(outdoors, survey.cells(VIEW_REACH))
+    return np.asarray(apart | grow(floor, survey.cells(NOOK)))
+
+
+def _grid(survey: Survey, occupied: Mask, free: Mask) -> Grid:
+    cells = free.view(np.int8) + np.int8(UNKNOWN)
+    cells[occupied] = OCCUPIED
+    return Grid(cells, survey.resolution, survey.origin)

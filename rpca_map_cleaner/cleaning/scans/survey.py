@@ -1,0 +1,52 @@
+"""The evidence of all tiles, split across time and laid out as one grid."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...arrays import Floats, Integers, Mask
+from ...grid import Pose
+from ..layers import GRAIN
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Arrays are `[y, x]`. `Verdict` explains the first four, and `Tile` the others."""
+
+    resolution: float
+    origin: Pose
+    stays: Mask
+    looks: Integers
+    lately: Mask
+    brief: Mask
+    returns: Floats
+    glints: Floats
+    passes: Floats
+    track: Mask
+
+    @classmethod
+    def blank(cls, shape: tuple[int, int], resolution: float, origin: Pose) -> "Survey":
+        """Return a survey in which nothing was seen."""
+        stays, lately, brief, track = np.zeros((4, *shape), bool)
+        returns, glints, passes = np.zeros((3, *shape), np.float32)
+        looks = np.zeros(shape, np.uint8)
+        return cls(resolution, origin, stays, looks, lately, brief, returns, glints, passes, track)
+
+    @cached_property
+    def share(self) -> Floats:
+        """The share of the beams that reached each cell which ended in it."""
+        return self.returns / (self.returns + self.passes + np.float32(1e-9))
+
+    @property
+    def grain(self) -> float:
+        """The size in cells of the finest detail that can be trusted."""
+        return max(1.0, GRAIN / self.resolution)
+
+    def cells(self, metres: float) -> int:
+        """Return a length in whole cells, at least one."""
+        return max(1, round(metres / self.resolution))
+
+    def outline_cells(self, metres: float) -> float:
+        """Return about how many cells the hits on `metres` of a surface cover."""
+        return self.cells(metres) * self.grain
