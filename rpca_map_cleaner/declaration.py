@@ -20,7 +20,8 @@ class Declaration(NamedTuple):
     def check(self, name: str, value: Any) -> None:
         """Refuse a value of the wrong type or outside the declared range."""
         kind = type(self.default)
-        if not isinstance(value, (int, float) if kind is float else kind):
+        fits = isinstance(value, (int, float) if kind is float else kind)
+        if not fits or isinstance(value, bool) != (kind is bool):
             raise InputError(f"{name} must be of type {kind.__name__}, not {value!r}")
         if self.limits and not self.limits[0] <= value <= self.limits[1]:
             span = f"{self.limits[0]:g} to {self.limits[1]:g} {self.unit}".rstrip()

@@ -1,6 +1,10 @@
+import sys
 from pathlib import Path
 
 import pytest
+
+# For the helper modules here and in bench/; Humble's pytest has no `pythonpath` option.
+sys.path[:0] = [str(folder) for folder in Path(__file__).resolve().parents[:2]]
 
 
 @pytest.fixture(scope="session")

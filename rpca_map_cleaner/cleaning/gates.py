@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from ..arrays import Floats, Mask, Points
+from .layers import Layers
 from .masks import points_of
 
 
@@ -52,6 +53,13 @@ class Gates:
         return best
 
 
+def openings(walls: Mask, widest: float, layers: Layers) -> Mask:
+    """Return a line across each door or passage between `walls`, and every line across a crack."""
+    gates = find_gates(walls, widest)
+    is_crack = gates.widths <= 2 * layers.robot_radius
+    return gates[is_crack | gates.narrowest(1.5 * layers.grain)].draw()
+
+
 def find_gates(obstacles: Mask, widest: float) -> Gates:
     """Join each two obstacle cells whose midpoint is nearer to them than to any other.
 
@@ -76,5 +84,6 @@ def find_gates(obstacles: Mask, widest: float) -> Gates:
         midway = abs((points[one] + points[other]) / 2 - border) <= 0.75
         low, high = np.sort([one[midway], other[midway]], axis=0).astype(np.int64)
         pairs.append(low * len(points) + high)
-    starts, ends = np.divmod(np.unique(np.concatenate(pairs)), len(points))
+    codes = np.sort(np.concatenate(pairs))
+    starts, ends = np.divmod(codes[np.diff(codes, prepend=-1) > 0], len(points))
     return Gates(obstacles.shape, points[starts], points[ends])

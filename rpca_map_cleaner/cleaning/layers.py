@@ -46,3 +46,8 @@ class Layers:
     def grain(self) -> float:
         """The size in cells of the finest detail that can be trusted."""
         return max(1.0, GRAIN / self.resolution)
+
+    @property
+    def coarseness(self) -> float:
+        """How many specks one mark may stand for, as large cells run them together."""
+        return min(max(1.0, self.resolution / GRAIN), 2.0)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Integers, Mask
+from ..arrays import Floats, Mask
 from .layers import SLACK, Layers
 from .marks import Marks
 from .masks import Groups, grow, sample, shrink
@@ -18,8 +18,9 @@ HALL_AREA, HALL_CLEARANCE = 25.0, 0.5  # so many m2 this far from the unknown ne
 NOOK_WALLS = 0.6  # a place out of reach stays if this share of its rim is wall
 
 # Sealing a window that a robot would fit through needs all of this evidence.
-FAN_AREA = 15.0  # m2 at most
-SCATTER_COUNT = 12  # specks at least,
+FAN_AREA, FAN_WALLS = 15.0, 0.8  # at most these m2 and this share of wall on the rim,
+CALM_AREA, CALM_REACH = 2.0, 0.75  # at most these m2 lie these metres from any scatter,
+SCATTER_COUNT = 10  # at least this many specks,
 SCATTER_PER_AREA, SCATTER_PER_WALL = 2.5, 2.5  # and so many a m2 and a metre of wall,
 SCATTER_CONTRAST = 3.0  # and so many times denser than in the main room, which may be speckled too
 
@@ -41,15 +42,18 @@ class Regions:
     groups: Groups
     area: Floats  # m2
     clear_area: Floats  # m2 away from the unknown
+    calm_area: Floats  # m2 away from scatter
     wall_length: Floats  # metres of the rim
     wall_share: Floats
-    specks: Integers  # of scatter
+    specks: Floats  # of scatter, or 0 where they are too few to tell
 
     def glazed(self, usual_density: float) -> Mask:
         """Tell which regions end in scatter rather than on walls."""
         density = max(SCATTER_PER_AREA, SCATTER_CONTRAST * usual_density)
         needed = np.maximum(density * self.area, SCATTER_PER_WALL * self.wall_length)
-        return (self.specks >= np.maximum(needed, SCATTER_COUNT)) & (self.area < FAN_AREA)
+        is_fan = (self.area < FAN_AREA) & (self.wall_share < FAN_WALLS)
+        is_fan &= self.calm_area < CALM_AREA
+        return np.asarray(is_fan & (self.specks > needed))
 
 
 class Survey:
@@ -58,23 +62,27 @@ class Survey:
     def __init__(self, layers: Layers, marks: Marks, standing: Mask) -> None:
         self._resolution = layers.resolution
         self._scatter = marks.outlines.anchors[marks.scattered]
+        self._speck_weight = layers.coarseness**2
         walls, near = standing & ~marks.outlines.paint(marks.clump), 1.5 * layers.grain
         # Streaks between rays would count as frontier many times over.
         void = grow(shrink(layers.unexplored, near), near)
         self._walled = grow(walls)
         self._open = grow(void) & ~grow(walls, near)
         self._clear = ~grow(void, layers.cells(HALL_CLEARANCE))
+        self._calm = ~grow(marks.outlines.paint(marks.scattered), layers.cells(CALM_REACH))
 
     def measure(self, space: Mask) -> Regions:
         groups = Groups.of(space, connectivity=4)
         walled, opened = groups.tally(self._walled & space), groups.tally(self._open & space)
+        specks = np.bincount(sample(groups.labels, self._scatter), minlength=groups.count)
         return Regions(
             groups,
             area=groups.tally(space) * self._resolution**2,
             clear_area=groups.tally(self._clear & space) * self._resolution**2,
+            calm_area=groups.tally(self._calm & space) * self._resolution**2,
             wall_length=walled * self._resolution,
             wall_share=walled / np.maximum(walled + opened, 1),
-            specks=np.bincount(sample(groups.labels, self._scatter), minlength=groups.count),
+            specks=np.where(specks >= SCATTER_COUNT, specks * self._speck_weight, 0.0),
         )
 
 
@@ -85,7 +93,8 @@ def find_leaks(layers: Layers, marks: Marks, standing: Mask, gates: Mask) -> Lea
     survey = Survey(layers, marks, standing)
     parts = survey.measure(space & ~gates)
     if parts.groups.count == 1:
-        return Leaks(*np.zeros((3, *space.shape), bool), rooms=space)
+        nothing = np.zeros_like(space)
+        return Leaks(nothing, nothing, nothing, space)
 
     main = 1 + (parts.wall_length + parts.clear_area)[1:].argmax()
     usual_density = parts.specks[main] / parts.area[main]

@@ -7,19 +7,21 @@ import numpy as np
 
 from ..arrays import Floats, Integers, Mask, Points
 from .layers import Layers
-from .masks import Groups, count_around, grow, points_of, sample
+from .masks import Groups, count_around, grow, points_of, sample, shrink
 from .structure import Structure
 
 # A mark's length is its cell count times the resolution, as a lidar draws only outlines.
 SPECK_LENGTH = 0.3  # metres; the most that a person's leg leaves
 POST_LENGTH = 0.15  # metres; from here a mark that stands alone may be a thin post
 SOLID_SIDE = 0.03  # metres; a filled square of this side, and of two cells at least, is an object
+LEG_WIDTH, LEGS_A_TABLE = 0.07, 4
+SPECKLED_SHARE = 0.0015  # of the floor's cells; more lone ones than this cannot all be legs
 STRIDE = 0.3  # metres; people leave pairs and trails of marks this close together
 
 # How high L must be for a mark to be wall. Marks at the edge of the known need less, since far
 # walls are dotted and no ray has passed through them.
 WALL_AT_EDGE, WALL_ON_FLOOR = 0.7, 0.9
-EDGE_REACH, EDGE_SHARE = 0.1, 0.3  # at the edge, this share within these metres is unexplored
+EDGE_REACH, EDGE_SHARE = 0.1, 0.35  # at the edge, this share within these metres is unexplored
 CHAIN_LENGTH = 1.0  # metres; a row of specks this long that a robot cannot pass is a barrier
 
 SCATTER_BIN, SCATTER_BINS = 0.25, 5  # scatter is judged in a square of 5 x 0.25 metres,
@@ -82,21 +84,20 @@ class Marks:
 def sort_marks(layers: Layers, structure: Structure) -> Marks:
     """Describe every connected obstacle of the map."""
     outlines = Outlines.of(layers.occupied)
-    firm = outlines.sizes > layers.cells(SPECK_LENGTH)
+    firm = outlines.sizes > layers.cells(SPECK_LENGTH * layers.coarseness)
     at_edge = _at_edge(outlines, layers)
     speck = ~firm & ~outlines.touching(_solid(layers))
     speck &= ~_in_low_rank(
         outlines, speck, structure, np.where(at_edge, WALL_AT_EDGE, WALL_ON_FLOOR)
     )
     scattered = np.zeros_like(speck)
-    scattered[speck] = _scattered(outlines.anchors[speck] * layers.resolution)
+    scattered[speck] = _scattered(outlines.anchors[speck] * layers.resolution, layers.coarseness)
     speck &= ~outlines.touching(_chains(outlines.paint(speck & ~scattered & ~at_edge), layers))
 
     amid_scatter = outlines.touching(grow(outlines.paint(scattered), layers.cells(CLUMP_REACH)))
     clump = amid_scatter & (outlines.sizes < layers.cells(CLUMP_LENGTH))
 
-    in_company = outlines.near_others(speck, layers.cells(STRIDE))
-    post = (outlines.sizes >= max(2, layers.cells(POST_LENGTH))) & ~in_company
+    post = _posts(outlines, speck & ~at_edge, layers)
     return Marks(outlines, firm, speck, at_edge, scattered, clump, speck & ~at_edge & ~post)
 
 
@@ -107,20 +108,33 @@ def _in_low_rank(outlines: Outlines, asked: Mask, structure: Structure, level: F
     return outlines.any(supported)
 
 
+def _posts(outlines: Outlines, specks: Mask, layers: Layers) -> Mask:
+    """Tell which `specks` may be thin posts. When in doubt, the obstacle stays."""
+    alone = specks & ~outlines.near_others(specks, layers.cells(STRIDE))
+    large = outlines.sizes >= max(2, layers.cells(POST_LENGTH))
+    if layers.resolution <= LEG_WIDTH:
+        return np.asarray(alone & large)
+    # One cell can hold a whole leg, so only their number shows lone cells to be noise.
+    plausible = max(LEGS_A_TABLE, SPECKLED_SHARE * np.count_nonzero(layers.free))
+    return np.asarray(large | alone & (np.count_nonzero(alone & ~large) <= plausible))
+
+
 def _at_edge(outlines: Outlines, layers: Layers) -> Mask:
     reach = layers.cells(EDGE_REACH)
     unexplored = sample(count_around(layers.unexplored, reach), outlines.points)
-    return outlines.any(unexplored > EDGE_SHARE * (2 * reach + 1) ** 2)
+    casts_shadow = outlines.touching(grow(layers.unexplored)) & (outlines.sizes > 2 * layers.grain)
+    return outlines.any(unexplored > EDGE_SHARE * (2 * reach + 1) ** 2) | casts_shadow
 
 
 def _solid(layers: Layers) -> Mask:
-    """Find small squares that no ray crossed and that are mostly hits; the rest is their inside."""
+    """Find small discs of hits, and small squares that are mostly hits and that no ray crossed."""
     side = max(2, layers.cells(SOLID_SIDE))
     hits, crossed = (
         cv2.boxFilter(mask.view(np.uint8), cv2.CV_16U, (side, side), normalize=False)
         for mask in (layers.occupied, layers.free)
     )
-    return np.asarray((crossed == 0) & (hits >= int(np.ceil(0.75 * side**2))))
+    squares = (crossed == 0) & (hits >= int(np.ceil(0.75 * side**2)))
+    return np.asarray(squares | shrink(layers.occupied, side / 2))
 
 
 def _chains(specks: Mask, layers: Layers) -> Mask:
@@ -130,7 +144,7 @@ def _chains(specks: Mask, layers: Layers) -> Mask:
     return chains.paint(chains.any(spread * layers.resolution >= CHAIN_LENGTH))
 
 
-def _scattered(places: Points) -> Mask:
+def _scattered(places: Points, weight: float) -> Mask:
     """Tell which `places`, in metres, lie in a cloud that is wide in every direction."""
     if len(places) == 0:
         return np.zeros(0, bool)
@@ -153,4 +167,4 @@ def _scattered(places: Points) -> Mask:
     xx, yy = total(x * x) / count - mean_x**2, total(y * y) / count - mean_y**2
     xy = total(x * y) / count - mean_x * mean_y
     least_variance = (xx + yy) / 2 - np.hypot((xx - yy) / 2, xy)
-    return np.asarray((count > SCATTER_COUNT - 0.5) & (least_variance > SCATTER_WIDTH**2))
+    return np.asarray((count * weight > SCATTER_COUNT - 0.5) & (least_variance > SCATTER_WIDTH**2))

@@ -53,8 +53,10 @@ def rough_distance(mask: Mask, points: Points, step: int) -> Floats:
     """Return the distance from each point to `mask`, measured in blocks of `step` cells."""
     block = np.ones((step, step), np.uint8)
     blocks = cv2.dilate(mask.view(np.uint8), block, anchor=(0, 0))[::step, ::step] > 0
-    distance = np.minimum(distance_to(blocks), 2 * sum(blocks.shape))
-    return np.asarray(sample(distance, (points - (step - 1) / 2 * (1 + 1j)) / step) * step)
+    if not blocks.any():
+        return np.full(len(points), np.inf)
+    centred = (points - (step - 1) / 2 * (1 + 1j)) / step
+    return np.asarray(sample(distance_to(blocks), centred) * step)
 
 
 @dataclass(frozen=True)

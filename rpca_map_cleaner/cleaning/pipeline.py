@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import cv2
 import numpy as np
 
 from ..arrays import Cells, Floats, Mask
@@ -11,7 +10,7 @@ from ..errors import InputError
 from ..grid import FREE, OCCUPIED, UNKNOWN, Grid
 from .bridges import bridge_gaps
 from .floor import observed_floor
-from .gates import find_gates
+from .gates import openings
 from .layers import Layers
 from .leaks import find_leaks
 from .marks import sort_marks
@@ -19,8 +18,8 @@ from .masks import grow, points_of
 from .settings import DEFAULTS, Settings
 from .strays import find_strays
 from .structure import Structure, low_rank_structure
+from .windows import MARGIN, Window, known_windows
 
-MARGIN = 0.5  # metres of unknown canvas that are worked on around the known cells
 EVEN_ODDS = 50  # percent
 
 
@@ -30,8 +29,7 @@ class Cleaned:
 
     grid: Grid
     source: Grid  # the input, with only -1, 0 and 100
-    _structure: Structure
-    _window: tuple[slice, slice]
+    _structures: list[tuple[Window, Structure]]
 
     @property
     def changed(self) -> Mask:
@@ -42,9 +40,9 @@ class Cleaned:
     def low_rank(self) -> Floats:
         """L around the obstacles, as `[y, x]`: 1 is wall and 0 is none."""
         picture = np.zeros(self.grid.cells.shape, np.float32)
-        obstacles = self.source.cells[self._window] == OCCUPIED
-        near = grow(obstacles, MARGIN / self.grid.resolution)
-        picture[self._window][near] = self._structure.at(points_of(near)).clip(0, 1)
+        for window, structure in self._structures:
+            near = grow(self.source.cells[window] == OCCUPIED, MARGIN / self.grid.resolution)
+            picture[window][near] = structure.at(points_of(near)).clip(0, 1)
         return picture
 
     @property
@@ -61,29 +59,25 @@ def clean(grid: Grid, settings: Settings = DEFAULTS, *, protect: Mask | None = N
     if protect is not None and np.shape(protect) != grid.cells.shape:
         raise InputError(f"protect has shape {np.shape(protect)}, the map {grid.cells.shape}")
     source = grid.trinary()
-    window = _known_window(source)
-    layers = Layers.of(source.cells[window], grid.resolution, settings.robot_radius)
-    structure = low_rank_structure(layers.occupied, settings.tile_size / grid.resolution)
-
-    cells = source.cells.copy()
-    cells[window] = _decide(layers, structure, settings.max_gap / grid.resolution)
-    # A speck that is more likely taken than not is a faint obstacle, and no pinhole.
-    faint = (grid.cells[window] > EVEN_ODDS) & layers.pinholes & (cells[window] == FREE)
-    cells[window][faint] = UNKNOWN
+    cells, structures = source.cells.copy(), []
+    for window in known_windows(cells != UNKNOWN, grid.resolution):
+        layers = Layers.of(source.cells[window], grid.resolution, settings.robot_radius)
+        structure = low_rank_structure(layers.occupied, settings.tile_size / grid.resolution)
+        decided = _decide(layers, structure, settings.max_gap / grid.resolution)
+        # A cell that is more likely taken than not is a faint obstacle, and no hole in the floor.
+        decided[(grid.cells[window] > EVEN_ODDS) & layers.pinholes & (decided == FREE)] = UNKNOWN
+        cells[window] = decided
+        structures.append((window, structure))
     if protect is not None:
         np.copyto(cells, source.cells, where=np.asarray(protect, bool))
-    return Cleaned(source.with_cells(cells), source, structure, window)
+    return Cleaned(source.with_cells(cells), source, structures)
 
 
 def _decide(layers: Layers, structure: Structure, max_gap: float) -> Cells:
     marks = sort_marks(layers, structure)
     paint = marks.outlines.paint
-    gates = find_gates(paint(marks.firm), max_gap)
-    cuts = gates[
-        gates.narrowest(1.5 * layers.grain) | (gates.widths <= 2 * layers.robot_radius)
-    ].draw()
-    # A speck in a break of a wall is the last of that wall.
-    ghost = marks.ghost & ~marks.outlines.touching(cuts)
+    cuts = openings(paint(marks.firm), max_gap, layers)
+    ghost = marks.ghost & ~marks.outlines.touching(cuts)  # in a break, it is the last of the wall
     standing = paint(~ghost & ~(marks.speck & marks.at_edge))
 
     leaks = find_leaks(layers, marks, standing, cuts)
@@ -94,13 +88,3 @@ def _decide(layers: Layers, structure: Structure, max_gap: float) -> Cells:
     cells = floor.view(np.int8) + np.int8(UNKNOWN)
     cells[obstacles] = OCCUPIED
     return cells
-
-
-def _known_window(grid: Grid) -> tuple[slice, slice]:
-    """Return the part of the canvas that holds the map, so that the rest costs nothing."""
-    x, y, width, height = cv2.boundingRect((grid.cells != UNKNOWN).view(np.uint8))
-    margin = int(MARGIN / grid.resolution) + 2
-    return (
-        slice(max(y - margin, 0), y + height + margin),
-        slice(max(x - margin, 0), x + width + margin),
-    )

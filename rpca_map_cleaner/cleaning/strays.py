@@ -23,12 +23,11 @@ def find_strays(layers: Layers, marks: Marks, standing: Mask, leaks: Leaks) -> M
 
     to_free, to_rooms, to_fans = map(metres_to, (layers.free, leaks.rooms, leaks.fans))
     frontier = layers.free & grow(layers.unexplored) & ~grow(standing, 2 * layers.grain)
-    hidden = (metres_to(frontier) > VIEW_SLOPE * to_free + VIEW_SLACK) & (to_free > STEP)
-    if not layers.free.any():  # a drawing of walls, with no view to judge by
-        hidden[:] = False
+    hidden = (metres_to(frontier) >= VIEW_SLOPE * to_free + VIEW_SLACK) & (to_free > STEP)
 
     past_fan = (to_fans < np.minimum(to_rooms, FAN_REACH)) & (to_rooms > STEP)
     past_glass = past_fan & (metres_to(leaks.glazed) < np.minimum(to_rooms, FAN_REACH))
     alone = ~outlines.near_others(np.ones_like(hidden), layers.cells(LONE_REACH))
+    alone &= outlines.sizes <= layers.grain
     dots = marks.speck & marks.at_edge & (hidden | past_glass | past_fan & alone)
     return np.asarray(dots | past_fan & marks.clump)

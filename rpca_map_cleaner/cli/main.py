@@ -1,10 +1,12 @@
 """Clean 2D lidar maps with Robust PCA, and export them to Gazebo."""
 
+import gc
 import logging
 import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 
 from .. import __version__
 from ..errors import MapCleanerError
@@ -29,7 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name, summary in COMMANDS.items():
         subparser = subparsers.add_parser(name, help=summary)
         if words[:1] == [name]:  # a command pays only for its own imports
-            command = import_module(f".{name}", __package__)
+            command = _load(name)
             subparser.description = command.__doc__
             command.add_arguments(subparser)
             subparser.set_defaults(run=command.run)
@@ -47,3 +49,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     return 0
+
+
+def _load(command: str) -> ModuleType:
+    """Import a command. Searching its libraries for garbage would take a third of the start-up."""
+    gc.disable()
+    try:
+        return import_module(f".{command}", __package__)
+    finally:
+        gc.freeze()
+        gc.enable()

@@ -1,0 +1,33 @@
+"""The parts of a canvas that hold a map, so that the empty rest costs nothing."""
+
+from typing import TypeAlias
+
+import numpy as np
+
+from ..arrays import Mask
+
+Window: TypeAlias = tuple[slice, slice]
+
+MARGIN = 0.5  # metres of unknown canvas around each part
+APART = 10.0  # metres; parts with so wide an empty band between them cannot affect each other
+
+
+def known_windows(known: Mask, resolution: float) -> list[Window]:
+    """Return rectangles that do not overlap and that hold every known cell."""
+    margin = int(MARGIN / resolution) + 2
+    apart = max(APART / resolution, 4 * margin)
+    return [
+        (_widened(rows, margin), _widened(columns, margin))
+        for rows in _runs(np.asarray(known.any(axis=1)), apart)
+        for columns in _runs(np.asarray(known[rows].any(axis=0)), apart)
+    ]
+
+
+def _runs(used: Mask, apart: float) -> list[slice]:
+    places = np.flatnonzero(used)
+    runs = np.split(places, np.flatnonzero(np.diff(places) > apart) + 1)
+    return [slice(int(run[0]), int(run[-1]) + 1) for run in runs if len(run)]
+
+
+def _widened(span: slice, margin: int) -> slice:
+    return slice(max(span.start - margin, 0), span.stop + margin)
