@@ -36,7 +36,7 @@ def survey(
     ]
 
 
-def slam_map(recording: Iterable[Sweep], like: Grid) -> Grid:
+def slam_map(recording: Iterable[Sweep], like: Grid, min_passes: int = MIN_PASSES) -> Grid:
     """Return the uncleaned map of `recording` in the cells of `like`."""
     height, width = like.cells.shape
     passes, hits = np.zeros((2, height * width), np.intp)
@@ -57,7 +57,7 @@ def slam_map(recording: Iterable[Sweep], like: Grid) -> Grid:
         passes += np.bincount(cells[inside], minlength=len(passes))
         hits += np.bincount(cells[inside & (steps == 0)], minlength=len(hits))
     known = np.where(hits > OCCUPIED_SHARE * passes, OCCUPIED, FREE)
-    return like.with_cells(np.where(passes > MIN_PASSES, known, UNKNOWN).reshape(height, width))
+    return like.with_cells(np.where(passes > min_passes, known, UNKNOWN).reshape(height, width))
 
 
 def surveyed_map(
