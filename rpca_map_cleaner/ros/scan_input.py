@@ -1,6 +1,5 @@
 """`input: scan`: pass scans on without their moving returns, and map what stays."""
 
-from collections.abc import Iterable
 from functools import partial
 
 from rclpy.qos import QoSProfile, ReliabilityPolicy
@@ -30,7 +29,7 @@ class ScanInput(Input):
     topic = "scan"
 
     def open(self) -> None:
-        self._cleaner = ScanCleaner(self.parameters[ScanSettings])
+        self._cleaner = ScanCleaner(self.parameters[ScanSettings], self._pass_on)
         self._scans_mapped = self._passed_on = 0
         self.topics.subscribe(LaserScan, self.topic, self.receive, SCANS_IN)
         # Waking the executor costs more than a transform does, so TF is read in batches: before
@@ -46,7 +45,8 @@ class ScanInput(Input):
 
     def add(self, message: Message) -> None:
         drain(self._tf)
-        self._pass_on(self._cleaner.add_scan(Scan.from_message(message)))
+        self._cleaner.add_scan(Scan.from_message(message))
+        self._notice_new_evidence()
 
     def job(self) -> Job | None:
         snapshot, settings = self._cleaner.snapshot(), self.parameters[Settings]
@@ -62,7 +62,8 @@ class ScanInput(Input):
     def tick(self) -> None:
         drain(self._tf)
         if self.silence() > LIDAR_STOPPED:
-            self._pass_on(self._cleaner.flush())
+            self._cleaner.flush()
+        self._notice_new_evidence()
         for note in self._cleaner.take_notes():
             (self.status.warn if note.is_warning else self.status.inform)(note.text)
 
@@ -73,7 +74,6 @@ class ScanInput(Input):
 
     def reset(self) -> None:
         super().reset()
-        self._pass_on(self._cleaner.flush())
         self._cleaner.reset(self.parameters[ScanSettings])
         self._scans_mapped = 0
 
@@ -82,11 +82,12 @@ class ScanInput(Input):
 
     def _add_transforms(self, static: bool, message: Message) -> None:
         for link in message.transforms:
-            self._pass_on(self._cleaner.add_transform(Transform.from_message(link, static)))
+            self._cleaner.add_transform(Transform.from_message(link, static))
 
-    def _pass_on(self, scans: Iterable[CleanScan]) -> None:
-        for cleaned in scans:
-            self._publish_scan(replace_ranges(cleaned.scan.source, cleaned.ranges))
-            self._passed_on += 1
+    def _pass_on(self, cleaned: CleanScan) -> None:
+        self._publish_scan(replace_ranges(cleaned.scan.source, cleaned.ranges))
+        self._passed_on += 1
+
+    def _notice_new_evidence(self) -> None:
         if self._scans_mapped != self._cleaner.scans_mapped:
             self._scans_mapped, self.is_solved = self._cleaner.scans_mapped, False

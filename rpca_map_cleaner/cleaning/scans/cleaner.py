@@ -1,6 +1,7 @@
 """The one object that the node and the bag command feed, so that both give the same map."""
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from ...arrays import Floats, Mask
 from ...errors import InputError
 from ...scan import Scan, frame_name
 from ...transforms import TIME_JUMP, NoTransformError, Rigid, Transform, TransformBuffer
-from .mapper import Mapper, PosesNeededError, ScanMap, Snapshot
+from .mapper import Mapper, PosesNeededError, Snapshot
 from .moving import MotionFilter
 from .notes import Note, Notes
 from .placing import Placed, WaitingRoom, fixed_frame
@@ -38,20 +39,23 @@ class CleanScan(NamedTuple):
 class ScanCleaner:
     """Feed it scans and transforms in order of arrival, from one thread.
 
-    Each scan comes back once, in order, from one of the feeding calls; with `filter_scans` off,
-    none does. Bad input raises nothing: it is left out and noted.
+    `on_clean` gets each scan once, in order, before any time is spent on the map; without it the
+    moving returns are not looked for. Bad input raises nothing: it is left out and noted.
     """
 
-    def __init__(self, settings: ScanSettings = SCAN_DEFAULTS, *, filter_scans: bool = True):
-        self.settings, self._filters_scans = settings, filter_scans
+    def __init__(
+        self,
+        settings: ScanSettings = SCAN_DEFAULTS,
+        on_clean: Callable[[CleanScan], object] | None = None,
+    ) -> None:
+        self.settings, self._on_clean = settings, on_clean
         self._tf, self._notes = TransformBuffer(), Notes()
         self._newest: Scan | None = None
         self._filter_room = WaitingRoom(self._tf, settings.transform_wait, whole_sweep=False)
-        self._done: list[CleanScan] = []
         self.reset()
 
     def reset(self, settings: ScanSettings | None = None) -> None:
-        """Forget all scans, but not TF. Scans that were waiting come back from the next call."""
+        """Forget all scans, but not TF."""
         self._filter(flush=True)
         self.settings = settings = settings or self.settings
         self._filter_room = WaitingRoom(self._tf, settings.transform_wait, whole_sweep=False)
@@ -69,35 +73,35 @@ class ScanCleaner:
         """The grid's frame; empty until there is one."""
         return self._mapper.frame
 
-    def add_transform(self, transform: Transform) -> list[CleanScan]:
-        """Take in a link of TF, and return the scans that were waiting for it."""
+    def add_transform(self, transform: Transform) -> None:
+        """Take in a link of TF."""
         try:
             self._tf.add(transform)
         except InputError as error:
             self._notes.warn(f"{error}; ignored")
-        return self._advance()
+        self._advance()
 
-    def add_scan(self, scan: Scan) -> list[CleanScan]:
-        """Take in a scan, and return those that are ready: as a rule, this one."""
+    def add_scan(self, scan: Scan) -> None:
+        """Take in a scan."""
         try:
             scan.check()
         except InputError as error:
             self._filter(flush=True)
             self._skip(error)
             self._finish(scan)
-            return self._advance()
+            return
         if self._newest and scan.stamp < self._newest.stamp - TIME_JUMP:
             self._notes.warn("time jumped back: starting over")
             self.reset()
         self._newest, self._notes.now = scan, scan.stamp
-        if self._filters_scans:
+        if self._on_clean:
             self._filter_room.add(scan)
         self._map_room.add(scan)
-        return self._advance()
+        self._advance()
 
-    def flush(self) -> list[CleanScan]:
+    def flush(self) -> None:
         """Stop waiting for transforms: the recording has ended, or the scans have paused."""
-        return self._advance(flush=True)
+        self._advance(flush=True)
 
     def snapshot(self) -> Snapshot | None:
         """Return the evidence so far, at almost no cost, or None if there is no map to show."""
@@ -107,11 +111,9 @@ class ScanCleaner:
         """Return what there is to tell the user since the last call."""
         return self._notes.take()
 
-    def _advance(self, *, flush: bool = False) -> list[CleanScan]:
+    def _advance(self, *, flush: bool = False) -> None:
         self._filter(flush=flush)
         self._map(flush=flush)
-        done, self._done = self._done, []
-        return done
 
     def _filter(self, *, flush: bool) -> None:
         if not (self._filter_room and self._newest):
@@ -125,9 +127,9 @@ class ScanCleaner:
             )
 
     def _finish(self, scan: Scan, moving: Mask | None = None) -> None:
-        if self._filters_scans:
+        if self._on_clean:
             unchanged = np.zeros(len(scan.ranges), bool)
-            self._done.append(CleanScan(scan, unchanged if moving is None else moving))
+            self._on_clean(CleanScan(scan, unchanged if moving is None else moving))
 
     def _map(self, *, flush: bool) -> None:
         room = self._map_room
@@ -137,7 +139,7 @@ class ScanCleaner:
         if not self.frame and not self._tf.moving_roots() and room.waited < GRACE and not flush:
             return  # the first transforms may be just behind the first scans
         for placed in room.release(frame, flush=flush):
-            self._add_to_map(placed, frame)
+            self._add_to_map(placed, frame, flush)
         if room.holdup and room.waited >= GRACE:
             self._report(room.holdup)
 
@@ -148,10 +150,12 @@ class ScanCleaner:
         wanted = [chosen] if chosen else [MAP_FRAME, frame_name(self.settings.odom_frame)]
         return fixed_frame(self._tf, lidar, wanted)
 
-    def _add_to_map(self, placed: Placed, frame: str) -> None:
+    def _add_to_map(self, placed: Placed, frame: str, flush: bool) -> None:
         scan, time, sweep = placed
         if not isinstance(sweep, Sweep):
-            self._skip(sweep, quietly=time < GRACE and not self.scans_mapped)
+            # TF seldom starts and ends with the scans.
+            at_an_end = time < GRACE or self._map_room.waited < GRACE and flush
+            self._skip(sweep, quietly=at_an_end)
             return
         self._follow_frame(frame, scan)
         try:

@@ -42,6 +42,7 @@ def split(history: Integers, depth: Integers) -> Verdict:
     contested = ~stays & (looks > 1)
     if contested.any():
         stays[contested] = _low_rank_now(hits[contested], depth[contested]) > 0
+    stays |= hits[:, 0] & (looks > depth // 2)  # in doubt, an obstacle is kept
     spell_starts = history & ~(history >> 1)
     one_spell = spell_starts & (spell_starts - 1) == 0
     seen_empty = (depth - looks > 1) | ~hits[:, 0]

@@ -5,7 +5,7 @@ import numpy as np
 
 from ...arrays import Floats, Mask
 from ...grid import OCCUPIED, UNKNOWN, Grid
-from ..masks import Groups, count_around, grow
+from ..masks import Groups, count_around, distance_to, grow
 from ..pipeline import clean
 from ..settings import Settings
 from .survey import Survey
@@ -22,8 +22,10 @@ JOINED = 0.2  # metres; a doubtful cell this near to a firm one is part of the s
 TRAIL, TRAIL_CELLS = 0.3, 2  # metres around a lone mark, and passing cells that it may have there
 PANE_REACH, PANE_GLINTS = 0.1, 1.5  # metres, and the glints within them that make glass
 FRINGE = 0.4  # of the returns of the strongest cell beside it
-NOOK = 0.7  # metres from the floor within which obstacles are kept, whatever lies around them
-VIEW_AREA, VIEW_REACH = 0.25, 1.0  # m2 seen through glass; metres around it that go with it
+FRONT_DEPTH, FRONTAGE = 0.5, 1.5  # a room has this many m2 within these metres of the floor
+WALL = 0.3  # metres from the floor within which an obstacle is its wall, whatever lies behind
+NOOK = 0.7  # metres from the floor within which one look at an obstacle is enough
+VIEW_AREA, VIEW_REACH = 1.5, 1.25  # m2 seen through glass; metres around it that go with it
 
 
 def clean_grid(survey: Survey, settings: Settings) -> Grid:
@@ -34,7 +36,7 @@ def clean_grid(survey: Survey, settings: Settings) -> Grid:
     panes = _panes(survey, solid, firm)
     doubtful = _lone_marks(survey, firm) & ~(visitors | solid | panes)
     obstacles = (solid | panes | doubtful) & ~_fringe(survey) & ~survey.track
-    floor = _reachable_floor(survey, obstacles, panes)
+    floor = _floor(survey, obstacles, panes)
     obstacles &= _indoors(survey, floor, obstacles)
     # Wall structure mends the gaps, and judges only what time has left in doubt.
     return clean(_grid(survey, obstacles, floor), settings, protect=obstacles & ~doubtful).grid
@@ -97,24 +99,34 @@ def _fringe(survey: Survey) -> Mask:
     return np.asarray((survey.returns < FRINGE * strongest) & (survey.share < SURFACE_SHARE))
 
 
-def _reachable_floor(survey: Survey, obstacles: Mask, panes: Mask) -> Mask:
+def _floor(survey: Survey, obstacles: Mask, panes: Mask) -> Mask:
     """Return the swept space that joins the lidar's track, other than through glass or a crack."""
-    swept = (survey.passes > 0) & ~obstacles | survey.track
-    barriers = grow(panes & obstacles, 1.5 * survey.grain) | grow(obstacles, survey.grain)
+    swept = survey.passes > 0
+    haze = (survey.looks > 2) & (survey.share > GLASS_SHARE) & grow(obstacles, 3 * survey.grain)
+    barriers = grow(panes, 1.5 * survey.grain) | grow(obstacles, survey.grain) | haze
     spaces = Groups.of(swept & ~barriers | survey.track, connectivity=4)
-    floor = spaces.paint(spaces.touching(survey.track))
-    for _ in range(round(2 * survey.grain)):  # back to the walls, and not through them
-        floor = grow(floor, 1) & swept
-    return floor
+    reached = spaces.touching(survey.track)
+    # A room behind a railing or a glass front is seen from many sides, unlike a window's view.
+    frontage = spaces.tally(_spread(spaces.paint(reached), swept, survey.cells(FRONT_DEPTH)))
+    is_room = frontage * survey.resolution**2 > FRONTAGE
+    return _spread(spaces.paint(reached | is_room), swept & ~obstacles, round(3 * survey.grain))
+
+
+def _spread(cells: Mask, within: Mask, steps: int) -> Mask:
+    """Grow `cells` a step at a time, so that they do not jump a wall."""
+    for _ in range(steps):
+        cells = cells | grow(cells, 1) & within
+    return cells
 
 
 def _indoors(survey: Survey, floor: Mask, obstacles: Mask) -> Mask:
     """Return where obstacles belong to the map: beside its floor, or firm and not behind glass."""
     beyond = (survey.passes > 0) & ~floor & ~obstacles
     views = Groups.of(beyond)
-    outdoors = views.paint(views.tally(beyond) * survey.resolution**2 >= VIEW_AREA)
-    apart = (survey.looks > 1) & ~grow(outdoors, survey.cells(VIEW_REACH))
-    return np.asarray(apart | grow(floor, survey.cells(NOOK)))
+    is_view = views.tally(beyond) * survey.resolution**2 >= VIEW_AREA
+    outdoors = grow(views.paint(is_view), survey.cells(VIEW_REACH))
+    to_floor = distance_to(floor) * survey.resolution
+    return np.asarray((to_floor <= WALL) | ~outdoors & ((to_floor <= NOOK) | (survey.looks > 1)))
 
 
 def _grid(survey: Survey, occupied: Mask, free: Mask) -> Grid:

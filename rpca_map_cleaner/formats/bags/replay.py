@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from ...cleaning.scans.cleaner import CleanScan, ScanCleaner
+from ...cleaning.scans.cleaner import ScanCleaner
 from ...cleaning.scans.mapper import Snapshot
 from ...cleaning.scans.settings import ScanSettings
 from ...errors import InputError
@@ -29,26 +29,22 @@ def replay_scans(
     """Return the evidence of all scans on `topic`. `copy` gets the bag with those scans cleaned."""
     laser = Scan.from_message(bag.first(topic)).frame
     poses = PoseSource(bag, laser, mount)
-    cleaner = ScanCleaner(settings, filter_scans=copy is not None)
-
-    def pass_on(scans: list[CleanScan]) -> None:
-        if copy:
-            for cleaned in scans:
-                copy.write_scan(cleaned.scan.source, cleaned.ranges)
-
+    cleaner = ScanCleaner(
+        settings, (lambda clean: copy.write_scan(clean.scan.source, clean.ranges)) if copy else None
+    )
     for link in poses.static:
         cleaner.add_transform(link)
     topics = bag.topics if copy else [topic, *poses.topics]
     for record in progress(bag.records(topics), sum(entry.size for entry in topics)):
         if record.topic == topic:
-            pass_on(cleaner.add_scan(replace(Scan.from_message(bag.decode(record)), source=record)))
+            cleaner.add_scan(replace(Scan.from_message(bag.decode(record)), source=record))
             continue
         if copy:
             copy.write(record)
         if record.topic in poses.topics:
             for link in poses.transforms(record):
-                pass_on(cleaner.add_transform(link))
-    pass_on(cleaner.flush())
+                cleaner.add_transform(link)
+    cleaner.flush()
     return _finish(cleaner, topic, laser, poses.base)
 
 
