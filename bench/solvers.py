@@ -30,6 +30,9 @@ class Run(NamedTuple):
     threads: int
     error: float
 
+    def __str__(self) -> str:
+        return f"{self.seconds:.3g} s, {self.error:.1e}, {self.threads}"
+
 
 def ours(matrix: Floats, tol: float) -> Floats:
     return rpca(matrix, tol=tol).low_rank
@@ -62,21 +65,20 @@ def against_peers() -> Iterator[list[object]]:
     for m, n, rank in SHAPES:
         planted = gross_errors(m, n, rank)
         matrix = planted.matrix
-        peers = {"pyrpca": fastest(partial(full_svd, matrix), planted)}
+        peers = {"pyrpca": partial(full_svd, matrix)}
         if m == n:  # it does not recover the tall matrix
-            solve = partial(alternating_projections, matrix, rank)
-            peers["rpca (AccAltProj, told the rank)"] = fastest(solve, planted)
-        tol = TOL
-        while planted.error_of(ours(matrix, tol)) > min(run.error for run in peers.values()):
-            tol /= 2
-        our_run = fastest(partial(ours, matrix, tol), planted)
-        for name, run in {f"rpca(tol={tol:g})": our_run, **peers}.items():
-            figures = [run.seconds, run.threads, f"{run.error:.1e}"]
+            peers["AccAltProj, told the rank"] = partial(alternating_projections, matrix, rank)
+        for name, solve in peers.items():
+            theirs, tol = fastest(solve, planted), TOL
+            while planted.error_of(ours(matrix, tol)) > theirs.error:
+                tol /= 2
+            own = fastest(partial(ours, matrix, tol), planted)
             yield [
                 f"{m} x {n}, rank {rank}",
                 name,
-                *figures,
-                f"{run.seconds / our_run.seconds:.1f}",
+                theirs,
+                own,
+                f"{theirs.seconds / own.seconds:.1f}",
             ]
 
 
@@ -99,8 +101,8 @@ def tile_batches() -> Iterator[list[object]]:
 
 def main() -> None:
     print_table(
-        "rpca() and other packages, 5% gross errors",
-        ["Matrix", "Package", "Seconds", "Threads", "Error of L", "Time over rpca()'s"],
+        "rpca() and other packages at 5% gross errors: time, error of L, best thread count",
+        ["Matrix", "Peer", "Its run", "rpca()", "Times faster"],
         against_peers(),
     )
     with threadpool_limits(1):

@@ -24,7 +24,7 @@ FASTEST_GROWTH = 3.0  # of mu in one iteration; faster lets noise into L
 PATIENCE = 30  # iterations in which a matrix that really is low-rank plus sparse is solved
 OVERSHOT = 4.0  # the dual residual over the drift of C, where the best mu makes them alike
 EASING = 1.05  # of the threshold in one iteration; faster makes it swing
-BLOCK_ENTRIES = 50_000  # a block's arrays stay in the cache through all passes
+BLOCK_ENTRIES = 100_000  # a block's arrays stay in the cache through all passes
 SINGLE_NOISE = 1e-6  # of |L|: two to seven times the misfit that float32 rounding leaves
 
 
@@ -60,6 +60,7 @@ class InexactAlm(Solver):
         """
         primal, dual = residuals
         balance = np.maximum(ratio(dual, np.sqrt(primal)), 1 / FASTEST_GROWTH)
+        balance[self.low_rank.values.max(axis=1) == 0] = 1 / FASTEST_GROWTH  # no L to freeze yet
         decay = np.where(primal > self.tol, balance, 1)
         if self.steps > PATIENCE:
             lagging = dual > math.sqrt(self.tol)
@@ -109,12 +110,13 @@ class InexactAlm(Solver):
 
     def _update_entries(self) -> Floats:
         """Update S and C; return the norms of X - L - S, of the change in S, and of C."""
-        columns = self.low_rank.columns()
+        factors = self.low_rank.trimmed()
+        columns = factors.columns()
         squares = np.zeros((3, *self.size.shape), self.data.dtype)
         for rows in self._blocks():
             multiplier, inliers = self.multiplier[rows], self.inliers[rows]
             seen = None if self.seen is None else self.seen[rows]
-            estimate = columns[rows] @ self.low_rank.right  # L
+            estimate = columns[rows] @ factors.right  # L
             updated = self.data[rows] - estimate
             updated += multiplier
             clip_entries(updated, self.bound, seen, out=updated)  # the new C

@@ -28,6 +28,11 @@ class Shrunk(NamedTuple):
         """Multiply the factors out."""
         return np.matmul(self.columns(), self.right, out=out)
 
+    def trimmed(self) -> "Shrunk":
+        """Leave out the last vectors if no matrix uses them, but keep two: one misses BLAS."""
+        width = np.flatnonzero(self.values.any(axis=0)).max(initial=1) + 1
+        return Shrunk(*(part[:, :width] for part in self))
+
     def flipped(self) -> "Shrunk":
         """Return the factors of the transposed matrices."""
         return Shrunk(self.right, self.values, self.left)

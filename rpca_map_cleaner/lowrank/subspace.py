@@ -12,7 +12,7 @@ import numpy as np
 
 from ..arrays import Floats, Mask
 from .shrinkage import Shrunk, shrink_rows, shrink_singular_values
-from .stacks import diagonals, normalise_rows, transposed
+from .stacks import diagonals, transposed
 
 SMALL_SIDE = 64  # up to this shorter side a full decomposition costs little
 SPARE = 4  # vectors followed beyond the rank, in which a rising singular value shows first
@@ -107,11 +107,12 @@ def _orthonormal_rows(rows: Floats) -> Floats:
     """Orthonormalise one matrix. Cholesky is faster than QR, and exact enough for float32."""
     if rows.dtype == np.float64:
         return transposed(np.linalg.qr(rows[0].T)[0][None])
-    units = rows.astype(np.float64)
-    normalise_rows(units)
-    gram = units @ transposed(units)
+    precise = rows.astype(np.float64)
+    gram = precise @ transposed(precise)
+    lengths = np.sqrt(diagonals(gram))[:, None] + np.finfo(np.float32).tiny
+    gram /= lengths * transposed(lengths)
     diagonals(gram)[:] += RIDGE
-    return (np.linalg.inv(np.linalg.cholesky(gram)) @ units).astype(np.float32)
+    return ((np.linalg.inv(np.linalg.cholesky(gram)) / lengths) @ precise).astype(np.float32)
 
 
 def _orthonormalise(vectors: Floats, shortest: Floats) -> None:
