@@ -20,7 +20,7 @@ LANES = 8  # BLAS multiplies widths that are multiples of this fastest
 WIDEST_SHARE = 0.4  # of the shorter side; past it the full decomposition is as cheap
 PANEL = 64  # columns of a Cholesky factor found at once
 RIDGE = 1e-13  # above rounding, so that dependent rows cannot break a Cholesky factorisation
-NEGLIGIBLE = 1e-3  # a share too small to sway a result, yet far above rounding
+NUDGE = 1e-3  # a share too small to sway a result, yet far above rounding
 
 
 Follower = Callable[[Floats, Floats, Shrunk], Shrunk]
@@ -62,7 +62,7 @@ def shrink_fixed_rank(stack: Floats, threshold: Floats, last: Shrunk) -> Shrunk:
     vectors = np.empty((width, count, stack.shape[1]), stack.dtype)
     left = vectors.swapaxes(0, 1)
     np.matmul(_nudged(last), transposed(stack), out=left)
-    _orthonormalise(vectors, NEGLIGIBLE * threshold.ravel())
+    _orthonormalise(vectors)
     return shrink_rows(left, left @ stack, threshold)
 
 
@@ -99,7 +99,7 @@ def _factor_margins(wide: Floats, limit: Floats) -> None:
 
 def _nudged(last: Shrunk) -> Floats:
     """Return the right vectors, the unused ones disturbed: they may have collapsed or faded."""
-    nudges: Floats = (last.values == 0) * (NEGLIGIBLE * _probes(*last.right.shape[1:]))
+    nudges: Floats = (last.values == 0) * (NUDGE * _probes(*last.right.shape[1:]))
     return last.right + nudges
 
 
@@ -115,13 +115,15 @@ def _orthonormal_rows(rows: Floats) -> Floats:
     return ((np.linalg.inv(np.linalg.cholesky(gram)) / lengths) @ precise).astype(np.float32)
 
 
-def _orthonormalise(vectors: Floats, shortest: Floats) -> None:
-    """Run Gram-Schmidt in place on (k, count, m). A rest under `shortest` fades instead."""
+def _orthonormalise(vectors: Floats) -> None:
+    """Run Gram-Schmidt in place on (k, count, m). A dependent vector becomes zero."""
+    noise = np.einsum("kbm,kbm->kb", vectors, vectors) * (10 * np.finfo(vectors.dtype).eps) ** 2
     for index, vector in enumerate(vectors):
-        if index:
-            earlier = vectors[:index]
+        earlier = vectors[:index]
+        for _ in range(2 if index else 0):  # one pass leaves rounding errors along the earlier ones
             vector -= np.einsum("kb,kbm->bm", np.einsum("kbm,bm->kb", earlier, vector), earlier)
-        vector /= np.maximum(np.sqrt(np.einsum("bm,bm->b", vector, vector)), shortest)[:, None]
+        squares = np.einsum("bm,bm->b", vector, vector)
+        vector /= np.where(squares > noise[index], np.sqrt(squares), np.inf)[:, None]
 
 
 @lru_cache(maxsize=8)

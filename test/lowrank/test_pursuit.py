@@ -184,12 +184,35 @@ def test_a_batch_equals_its_matrices_solved_one_by_one(solver):
         assert_allclose(together.low_rank[index], alone.low_rank, atol=1e-5 * batch[index].max())
 
 
+def test_a_cap_above_the_rank_changes_little():
+    tiles = -np.ones((2, 24, 24), np.float32)
+    tiles[0, 12, :10] = tiles[0, 12, 12:] = tiles[1, 12, ::2] = 1
+    for max_iterations in (6, 10, 40):
+        options = {"sparsity_weight": 0.27, "tol": 1e-3, "max_iterations": max_iterations}
+        expected = rpca(tiles, **options).low_rank
+        assert_allclose(rpca(tiles, max_rank=4, **options).low_rank, expected, atol=0.1)
+
+
 def test_capped_tiles_lose_their_clutter_in_a_few_iterations():
     walls, tiles = wall_tiles(400)
     split = rpca(tiles, tol=1e-3, max_iterations=10, max_rank=4)
     assert np.mean(np.sign(split.low_rank) != walls) < 0.001
     alone = rpca(tiles[-1], tol=1e-3, max_iterations=10, max_rank=4)
     assert_allclose(split.low_rank[-1], alone.low_rank, atol=1e-3)
+
+
+@pytest.mark.parametrize("precision", ["f4", "f8"])
+@pytest.mark.parametrize(("side", "max_rank"), [(24, 4), (24, 8), (72, None)])
+@pytest.mark.parametrize("masked", [False, True])
+def test_faultless_tiles_of_lower_rank_than_the_subspace_stay(precision, side, max_rank, masked):
+    tiles = -np.ones((4, side, side), precision)
+    tiles[1:, : side // 3] = 1
+    tiles[2:, :, : side // 3] = 1
+    tiles[3, :, ::2] = -1
+    mask = noise(side, side) < 1.5 if masked else None
+    for max_iterations, error in ((10, 0.2), (200, 1e-3)):
+        split = rpca(tiles, mask=mask, max_rank=max_rank, max_iterations=max_iterations)
+        assert_allclose(split.low_rank, tiles, atol=error)
 
 
 @pytest.mark.parametrize("max_rank", [None, 4])
