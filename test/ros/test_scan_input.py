@@ -62,6 +62,13 @@ class Robot:
         return grid_from_message(maps[-1])
 
 
+def moved(pairs, metres):
+    for poses, scan in pairs:
+        for link in poses.transforms:
+            link.transform.translation.x += metres
+        yield poses, scan
+
+
 def test_replaying_a_bag_gives_the_map_of_the_command(start_cleaner, tmp_path):
     pairs = list(drive(400))
     bag, output = record(tmp_path / "bag", pairs), tmp_path / "map.yaml"
@@ -88,7 +95,10 @@ def test_a_still_best_effort_lidar_needs_no_tf_and_loses_its_people(rig, start_c
         message.intensities = array("f", range(len(message.ranges)))
     robot.play((None, message) for message in messages)
     cleaner.wait_for_log("still")
-    assert (robot.wait_for_map("laser").cells == 100).sum() > 100
+    assert (
+        cleaner.wait_for_map(lambda grid: (grid.cells == 100).sum() > 100).header.frame_id
+        == "laser"
+    )
 
     labels = np.array([sweep.labels for sweep in recording[150:]])
     before, after = (
@@ -99,7 +109,7 @@ def test_a_still_best_effort_lidar_needs_no_tf_and_loses_its_people(rig, start_c
     assert removed[labels == Label.MOVING].mean() > 0.9
     assert removed[labels == Label.STATIC].mean() < 0.01
     assert robot.cleaned[-1].intensities == messages[-1].intensities
-    assert 100 in cleaner.noise[-1].data
+    rig.wait("people on map_noise", lambda: cleaner.noise and 100 in cleaner.noise[-1].data)
 
     assert cleaner.call("reset").success
     assert "no map" in cleaner.call("save").message
@@ -123,9 +133,14 @@ def test_the_node_recovers_from_each_fault_of_tf(start_cleaner):
     assert robot.cleaned[-1].ranges == robot.sent[-1].ranges
 
     robot.play(islice(pairs, 40))
-    whole = robot.wait_for_map("odom")
-    robot.play(drive(20))  # the bag loops
-    assert (robot.wait_for_map("odom").cells == 0).sum() < (whole.cells == 0).sum()
+    robot.wait_for_map("odom")
+
+    robot.play(moved(islice(pairs, 40), 1e6))  # no map could hold both places
+    robot.play(islice(pairs, 40))
+    robot.wait_for_map("odom")
+
+    robot.play(moved(drive(40), 50))  # time jumps back, so the old place is forgotten
+    assert robot.wait_for_map("odom").origin.x > 30
 
 
 def test_the_map_moves_to_the_map_frame_and_a_loop_closure_is_reported(start_cleaner):
