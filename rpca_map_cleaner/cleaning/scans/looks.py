@@ -83,7 +83,8 @@ def _read_beams(sweep: Sweep, margin: float) -> tuple[Points, Points]:
     beside = np.fmin(before, after)
     reach = np.fmin(beside, ranges) - margin
     outline = np.where((mismatch < slack) & (reach > 0), sweep.rays * (reach / ranges), 0)
-    is_lone = ~(beside < ranges + GLINT_DEPTH) & (ranges * sweep.spacing < LEG_BEAMS)
+    is_lone = (ranges > 0) & ~(beside < ranges + GLINT_DEPTH)
+    is_lone &= (ranges * sweep.spacing < LEG_BEAMS) | np.isnan(before + after)
     return np.append(outline, 0) + sweep.origin, sweep.points[is_lone]
 
 

@@ -6,16 +6,18 @@ from collections import deque
 import cv2
 import numpy as np
 
-from ...arrays import Floats, Mask
+from ...arrays import Mask
 from .sweep import BEARINGS, Sweep, bearing_index
 
 WITNESSES = 16
 # A scan becomes a witness after this many seconds, metres or radians. So a standing lidar looks
 # back 16 s, and a moving one no further than its odometry holds.
 WITNESS_SECONDS, WITNESS_METRES, WITNESS_RADIANS = 1.0, 0.3, 0.4
-RANGE_MARGIN, RANGE_MARGIN_SHARE = 0.06, 0.01  # metres, and share of the range: sensor noise
+RANGE_MARGIN, RANGE_MARGIN_SHARE = 0.05, 0.01  # metres, and share of the range: sensor noise
 DRIFT_SHARE = 0.03  # of the distance from a witness: odometry error
 BEARING_MARGIN = math.radians(0.5)  # beyond the next beam on either side
+SAME_POSE = 1e-3  # metres and radians
+FAR = 1e6  # metres; OpenCV's minimum of inf is the largest finite float
 MAX_MOVING_SHARE = 0.6  # past this the odometry has slipped, not the whole scene
 
 
@@ -25,8 +27,8 @@ class MotionFilter:
     def __init__(self) -> None:
         self._witnesses: deque[Sweep] = deque(maxlen=WITNESSES)
         self._last_time = -math.inf
-        # Per witness and bearing, the nearest and the furthest return around that bearing.
-        self._nearest = self._furthest = np.zeros((0, BEARINGS), np.float32)
+        # Per witness and bearing, the range straight ahead and the least one around it.
+        self._ahead = self._around = np.zeros((0, BEARINGS), np.float32)
 
     def moving(self, sweep: Sweep, time: float) -> Mask:
         """Return which beams of `sweep` met something that moves."""
@@ -43,10 +45,13 @@ class MotionFilter:
         offsets = np.array([[sweep.origin - w.origin] for w in self._witnesses], np.complex64)
         rays = (sweep.returns - sweep.origin).astype(np.complex64) + offsets
         entries = bearing_index(rays) + np.arange(len(rays))[:, None] * BEARINGS
-        ranges = abs(rays)
+        ranges, ahead, around = abs(rays), self._ahead.take(entries), self._around.take(entries)
+        # From the very same pose a beam meets the same place, and needs no margin at its sides.
+        same_pose = np.array([[max(sweep.apart(w)) < SAME_POSE] for w in self._witnesses])
+        clear_to = np.where(same_pose & (ahead < np.inf), ahead, around)
         margin = RANGE_MARGIN_SHARE * ranges + (RANGE_MARGIN + DRIFT_SHARE * abs(offsets))
-        saw_through = ranges + margin < self._nearest.take(entries)
-        saw_it = ~saw_through & (ranges - margin < self._furthest.take(entries))
+        saw_through = ranges + margin < clear_to
+        saw_it = np.minimum(abs(ranges - ahead), abs(ranges - clear_to)) <= margin
         return np.asarray(saw_through.sum(axis=0) > saw_it.sum(axis=0))
 
     def _is_new_view(self, sweep: Sweep, time: float) -> bool:
@@ -56,18 +61,12 @@ class MotionFilter:
         return metres > WITNESS_METRES or radians > WITNESS_RADIANS
 
     def _add_witness(self, sweep: Sweep, time: float) -> None:
-        horizon = sweep.horizon()
+        ahead = sweep.horizon()
         reach = round(min(sweep.spacing + BEARING_MARGIN, 1) * BEARINGS / math.tau)
-        returned = np.isfinite(horizon)
-        furthest = -_least_around(np.where(returned, -horizon, np.float32(np.inf)), reach)
-        nearest = np.where(furthest > 0, _least_around(horizon, reach), np.float32(0))
+        ring = np.pad(ahead, reach, mode="wrap")
+        around = cv2.erode(ring[None], np.ones((1, 2 * reach + 1), np.uint8))[0, reach:-reach]
+        around[around > FAR] = 0  # silence clears nothing
         self._witnesses.append(sweep)
-        self._nearest = np.vstack([self._nearest, nearest])[-WITNESSES:]
-        self._furthest = np.vstack([self._furthest, furthest])[-WITNESSES:]
+        self._ahead = np.vstack([self._ahead, ahead])[-WITNESSES:]
+        self._around = np.vstack([self._around, around])[-WITNESSES:]
         self._last_time = time
-
-
-def _least_around(ring: Floats, reach: int) -> Floats:
-    padded = np.pad(ring, reach, mode="wrap")
-    least = cv2.erode(padded[None], np.ones((1, 2 * reach + 1), np.uint8))
-    return np.asarray(least[0, reach : reach + len(ring)], np.float32)

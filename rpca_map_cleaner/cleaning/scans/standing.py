@@ -6,14 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import Floats, Mask
+from ...arrays import Floats
 from .sweep import BEARINGS, Sweep, bearing_index
 
 SAMPLES, INTERVAL = 15, 1.0  # horizons kept, and seconds between them
 STANDING_METRES, STANDING_RADIANS = 0.03, 0.01  # the jitter of a pose at rest
 SAME_RANGE, SAME_RANGE_SHARE = 0.05, 0.01  # metres, and share of the range: sensor noise
 MIN_COMPARED = 0.1  # share of a sweep's returns; with fewer, people may be all that it sees
-MOVED_SHARE = 0.4
+MOVED_SHARE = (
+    0.4  # of the unblocked returns; a still lidar in a crowd shows far less, a moving one more
+)
+OPEN_SHARE = 0.1  # of the intervals, that a bearing must be silent in to count as open
 
 
 class Background:
@@ -51,24 +54,31 @@ class Background:
         expected = self._median.take(bearing_index(rays))
         known = np.isfinite(expected)
         excess, expected = abs(rays[known]) - expected[known], expected[known]
-        slack = SAME_RANGE + SAME_RANGE_SHARE * expected
+        slack = _slack(expected)
         unblocked, beyond = np.sum(excess > -slack), np.sum(excess > slack)
         return bool(unblocked > MIN_COMPARED * len(rays) and beyond > MOVED_SHARE * unblocked)
 
     def without_passers_by(self, sweep: Sweep) -> Sweep:
-        """Drop the returns from bearings that are mostly silent.
+        """Drop the returns that come and go on bearings with nothing behind them.
 
-        Nothing lies behind them to be seen later, so no beam would ever clear their place.
+        No later beam would clear their place, so they count only once they are the usual range.
         """
         if len(self._horizons) < 2:
             return sweep
-        passing: Mask = np.isinf(self._median.take(bearing_index(np.nan_to_num(sweep.rays))))
-        return replace(sweep, points=np.where(passing, np.nan, sweep.points))
+        rays = np.nan_to_num(sweep.rays)
+        past, ranges = np.take(self._horizons, bearing_index(rays), axis=1), abs(rays)
+        is_usual = (abs(past - ranges) < _slack(ranges)).mean(axis=0) >= 0.5
+        is_open = np.isinf(past).mean(axis=0) >= OPEN_SHARE
+        return replace(sweep, points=np.where(is_open & ~is_usual, np.nan, sweep.points))
 
     def _start_over(self, time: float) -> None:
         self._horizons: deque[Floats] = deque(maxlen=SAMPLES)
         self._median = self._latest = _silence()
         self._sampled_at = time
+
+
+def _slack(ranges: Floats) -> Floats:
+    return np.asarray(SAME_RANGE + SAME_RANGE_SHARE * ranges)
 
 
 def _silence() -> Floats:

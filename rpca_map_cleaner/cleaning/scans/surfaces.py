@@ -23,9 +23,10 @@ TRAIL, TRAIL_CELLS = 0.3, 2  # metres around a lone mark, and passing cells that
 PANE_REACH, PANE_GLINTS = 0.1, 1.5  # metres, and the glints within them that make glass
 FRINGE = 0.4  # of the returns of the strongest cell beside it
 FRONT_DEPTH, FRONTAGE = 0.5, 1.5  # a room has this many m2 within these metres of the floor
-WALL = 0.3  # metres from the floor within which an obstacle is its wall, whatever lies behind
+WALL = 0.15  # metres from the floor within which an obstacle is its wall, whatever lies behind
 NOOK = 0.7  # metres from the floor within which one look at an obstacle is enough
-VIEW_AREA, VIEW_REACH = 1.5, 1.25  # m2 seen through glass; metres around it that go with it
+SCATTER_GAP, SCATTER_CELLS = 0.15, 20  # half the metres between the cells of a cloud; their number
+VIEW_AREA, VIEW_REACH = 1.5, 0.8  # m2 seen through glass; metres around it that go with it
 
 
 def clean_grid(survey: Survey, settings: Settings) -> Grid:
@@ -121,12 +122,17 @@ def _spread(cells: Mask, within: Mask, steps: int) -> Mask:
 
 def _indoors(survey: Survey, floor: Mask, obstacles: Mask) -> Mask:
     """Return where obstacles belong to the map: beside its floor, or firm and not behind glass."""
+    to_floor = distance_to(floor) * survey.resolution
     beyond = (survey.passes > 0) & ~floor & ~obstacles
     views = Groups.of(beyond)
-    is_view = views.tally(beyond) * survey.resolution**2 >= VIEW_AREA
-    outdoors = grow(views.paint(is_view), survey.cells(VIEW_REACH))
-    to_floor = distance_to(floor) * survey.resolution
-    return np.asarray((to_floor <= WALL) | ~outdoors & ((to_floor <= NOOK) | (survey.looks > 1)))
+    outdoors = views.paint(views.tally(beyond) * survey.resolution**2 >= VIEW_AREA)
+    # Foliage and frosted glass clear no space: they scatter lone returns over an area.
+    scatter = (3 * survey.glints > survey.returns) & (to_floor > WALL)
+    clouds = Groups.of(grow(scatter, survey.cells(SCATTER_GAP)))
+    outdoors |= scatter & clouds.paint(clouds.tally(scatter) >= SCATTER_CELLS)
+    is_clear = ~grow(outdoors, survey.cells(VIEW_REACH))
+    is_firm = (survey.looks > 1) & ~(scatter & grow(outdoors, survey.cells(3 * VIEW_REACH)))
+    return np.asarray((to_floor <= WALL) | is_clear & ((to_floor <= NOOK) | is_firm))
 
 
 def _grid(survey: Survey, occupied: Mask, free: Mask) -> Grid:
