@@ -16,6 +16,7 @@ from .survey import Survey
 
 TILE = 96  # cells along a side
 FULL_LOOK = 16  # beams; the counts span `LOOKS` such looks, or more from afar
+OPEN_RATIO = 0.1  # returns for each beam that passes, below which a cell is open space
 NEAR_FIELD = 5  # cells; softens the density of beams at the lidar itself
 # A post slimmer than SLENDER metres may hide between beams that are BEAM_GAP metres apart.
 SLENDER, BEAM_GAP = 0.2, 0.04
@@ -55,7 +56,10 @@ class Tile:
         new = Tile(*(getattr(self, layer.name).copy() for layer in fields(self)))
         history, depth, closest = new.history[at], new.depth[at], new.closest[at]
         hit, distance = look.returns[part] > 0, _distances(look, part)
-        through, crossings = look.seen_through[part], look.crossings[part]
+        crossings = look.crossings[part]
+        # Only a cell that may be a surface is owed the margin: at the rim of a view, people count.
+        is_open = self.returns[at] < OPEN_RATIO * self.passes[at]
+        through = look.seen_through[part] | is_open & (crossings > 0)
         suspects = through & (history & CONFIRMED == CONFIRMED)
         if suspects.any():
             ranges = distance * resolution

@@ -18,6 +18,7 @@ DRIFT_SHARE = 0.03  # of the distance from a witness: odometry error
 BEARING_MARGIN = math.radians(0.5)  # beyond the next beam on either side
 SAME_POSE = 1e-3  # metres and radians
 FAR = 1e6  # metres; OpenCV's minimum of inf is the largest finite float
+LONG_SURFACE, SURFACE_GAP = 1.2, 0.08  # metres: longer than a cart; the gap that ends a surface
 MAX_MOVING_SHARE = 0.6  # past this the odometry has slipped, not the whole scene
 
 
@@ -33,7 +34,7 @@ class MotionFilter:
     def moving(self, sweep: Sweep, time: float) -> Mask:
         """Return which beams of `sweep` met something that moves."""
         moving = np.zeros(len(sweep.points), bool)
-        if self._witnesses:
+        if self._witnesses and len(sweep.returns):
             found = self._contradicted(sweep)
             if found.sum() <= MAX_MOVING_SHARE * len(found):
                 moving[~np.isnan(sweep.points.real)] = found
@@ -52,7 +53,9 @@ class MotionFilter:
         margin = RANGE_MARGIN_SHARE * ranges + (RANGE_MARGIN + DRIFT_SHARE * abs(offsets))
         saw_through = ranges + margin < clear_to
         saw_it = np.minimum(abs(ranges - ahead), abs(ranges - clear_to)) <= margin
-        return np.asarray(saw_through.sum(axis=0) > saw_it.sum(axis=0))
+        contradicted = np.asarray(saw_through.sum(axis=0) > saw_it.sum(axis=0))
+        # Odometry that drifts shifts whole walls into space that was empty.
+        return contradicted if same_pose.all() else contradicted & ~_on_long_surface(sweep)
 
     def _is_new_view(self, sweep: Sweep, time: float) -> bool:
         if not self._witnesses or time - self._last_time >= WITNESS_SECONDS:
@@ -70,3 +73,15 @@ class MotionFilter:
         self._ahead = np.vstack([self._ahead, ahead])[-WITNESSES:]
         self._around = np.vstack([self._around, around])[-WITNESSES:]
         self._last_time = time
+
+
+def _on_long_surface(sweep: Sweep) -> Mask:
+    points = sweep.returns
+    beam_gaps = sweep.spacing * abs(points - sweep.origin)
+    starts = np.flatnonzero(abs(np.diff(points, prepend=np.inf)) > SURFACE_GAP + 3 * beam_gaps)
+    counts = np.diff(starts, append=len(points))
+    extents = [
+        np.maximum.reduceat(axis, starts) - np.minimum.reduceat(axis, starts)
+        for axis in (points.real, points.imag)
+    ]
+    return np.repeat(np.hypot(*extents) > LONG_SURFACE, counts)
