@@ -1,5 +1,7 @@
 """Mend breaks in walls. L says where a wall runs on; the gates say exactly where to draw it."""
 
+from itertools import product
+
 import numpy as np
 
 from ..arrays import Floats, Mask
@@ -14,7 +16,7 @@ CRACK_WIDTH = 0.3  # metres; the most that is closed with floor on both sides, w
 PIECE_ENDS = (0.1, 0.25)  # metres past a gate's end at which its wall must go on
 
 # How high L must be all along a break. The more a bridge could harm, the more it needs.
-AT_FLOOR_EDGE, BEYOND_FLOOR, ACROSS_FLOOR = 0.1, 0.3, 0.6
+AT_FLOOR_EDGE, BEYOND_FLOOR, ACROSS_FLOOR = 0.1, 0.3, 0.5
 GOES_ON = 0.5
 
 
@@ -32,9 +34,8 @@ def bridge_gaps(
     glass_behind = np.any(_sides(gates, leaks.glazed, layers), axis=0)
 
     never_crossed = ~sample(layers.free, gates.at(0.5)) | (widths < 1.2 * layers.grain)
-    notch = np.any([sample(walls, gates.at(0.5, across=side)) for side in (1, -1)], axis=0)
     on_way = np.any([sample(leaks.ways, gates.at(share)) for share in np.linspace(0.2, 0.8, 7)], 0)
-    at_edge = (left != right) & ~notch & (glass_behind | ~on_way)
+    at_edge = (left != right) & (glass_behind | ~on_way)
     at_edge &= (
         crack & never_crossed | (in_line > AT_FLOOR_EDGE) & (short | fan_behind) | glass_behind
     )
@@ -45,10 +46,16 @@ def bridge_gaps(
 
     across = left & right & crack & (in_line > ACROSS_FLOOR) & start_goes_on & end_goes_on
 
-    chosen = at_edge | beyond | across
+    chosen = (at_edge | beyond | across) & ~_is_dent(gates, walls)
     bridges = gates[chosen & gates.narrowest(1.5 * layers.grain)].draw()
     # Behind the floor a bridge may be as thick as the wall that it mends.
     return np.asarray(bridges | gates[chosen].draw() & grow(bridges) & ~floor)
+
+
+def _is_dent(gates: Gates, walls: Mask) -> Mask:
+    """Tell which gates have wall right behind them, as in a corner or on a rough face."""
+    probes = product((-0.35, 0.35), (-1.6, -1, 1, 1.6))  # two abreast cannot miss a thin wall
+    return np.asarray(np.any([sample(walls, gates.at(0.5, *probe)) for probe in probes], axis=0))
 
 
 def _support(gates: Gates, structure: Structure, layers: Layers) -> tuple[Floats, Mask]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Mask, Points
 from .layers import Layers
-from .masks import points_of
+from .masks import points_of, sample
 
 
 @dataclass(frozen=True)
@@ -86,4 +86,9 @@ def find_gates(obstacles: Mask, widest: float) -> Gates:
         pairs.append(low * len(points) + high)
     codes = np.sort(np.concatenate(pairs))
     starts, ends = np.divmod(codes[np.diff(codes, prepend=-1) > 0], len(points))
-    return Gates(obstacles.shape, points[starts], points[ends])
+    gates = Gates(obstacles.shape, points[starts], points[ends])
+    # The labels are approximate, and pair the steps of one slanted wall.
+    return gates[
+        ~sample(obstacles, gates.at(0.5, across=0.3))
+        & ~sample(obstacles, gates.at(0.5, across=-0.3))
+    ]

@@ -19,8 +19,8 @@ NOOK_WALLS = 0.6  # a place out of reach stays if this share of its rim is wall
 
 # Sealing a window that a robot would fit through needs all of this evidence.
 FAN_AREA, FAN_WALLS = 15.0, 0.8  # at most these m2 and this share of wall on the rim,
-CALM_AREA, CALM_REACH = 2.0, 0.75  # at most these m2 lie these metres from any scatter,
-SCATTER_COUNT = 10  # at least this many specks,
+CALM_AREA, CALM_REACH = 2.5, 0.75  # at most these m2 lie these metres from any scatter,
+SCATTER_COUNT = 16  # at least this many specks,
 SCATTER_PER_AREA, SCATTER_PER_WALL = 2.5, 2.5  # and so many a m2 and a metre of wall,
 SCATTER_CONTRAST = 3.0  # and so many times denser than in the main room, which may be speckled too
 
@@ -45,7 +45,7 @@ class Regions:
     calm_area: Floats  # m2 away from scatter
     wall_length: Floats  # metres of the rim
     wall_share: Floats
-    specks: Floats  # of scatter, or 0 where they are too few to tell
+    specks: Floats  # of scatter
 
     def glazed(self, usual_density: float) -> Mask:
         """Tell which regions end in scatter rather than on walls."""
@@ -53,7 +53,7 @@ class Regions:
         needed = np.maximum(density * self.area, SCATTER_PER_WALL * self.wall_length)
         is_fan = (self.area < FAN_AREA) & (self.wall_share < FAN_WALLS)
         is_fan &= self.calm_area < CALM_AREA
-        return np.asarray(is_fan & (self.specks > needed))
+        return np.asarray(is_fan & (self.specks >= np.maximum(needed, SCATTER_COUNT)))
 
 
 class Survey:
@@ -62,7 +62,8 @@ class Survey:
     def __init__(self, layers: Layers, marks: Marks, standing: Mask) -> None:
         self._resolution = layers.resolution
         self._scatter = marks.outlines.anchors[marks.scattered]
-        self._speck_weight = layers.coarseness**2
+        # Small cells split a mark into several, and large ones run marks together.
+        self._speck_weight = layers.coarseness / layers.grain
         walls, near = standing & ~marks.outlines.paint(marks.clump), 1.5 * layers.grain
         # Streaks between rays would count as frontier many times over.
         void = grow(shrink(layers.unexplored, near), near)
@@ -82,7 +83,7 @@ class Survey:
             calm_area=groups.tally(self._calm & space) * self._resolution**2,
             wall_length=walled * self._resolution,
             wall_share=walled / np.maximum(walled + opened, 1),
-            specks=np.where(specks >= SCATTER_COUNT, specks * self._speck_weight, 0.0),
+            specks=specks * self._speck_weight,
         )
 
 
@@ -109,7 +110,7 @@ def find_leaks(layers: Layers, marks: Marks, standing: Mask, gates: Mask) -> Lea
     behind_wall = rest.groups.touching(grow(gates | firm))
     glazed = rest.groups.paint(rest.glazed(usual_density) & behind_wall)
     shut_off = ~rest.groups.touching(ways) & (rest.wall_share < NOOK_WALLS) & behind_wall
-    fans = glazed | rest.groups.paint(shut_off) & ~grow(ways, layers.robot_radius + 1)
+    fans = glazed | rest.groups.paint(shut_off) & ~grow(ways, layers.robot_radius + SLACK)
     return Leaks(fans, glazed, ways & ~fans, (enclosed | ways) & ~fans)
 
 

@@ -21,12 +21,14 @@ STRIDE = 0.3  # metres; people leave pairs and trails of marks this close togeth
 # How high L must be for a mark to be wall. Marks at the edge of the known need less, since far
 # walls are dotted and no ray has passed through them.
 WALL_AT_EDGE, WALL_ON_FLOOR = 0.7, 0.9
-EDGE_REACH, EDGE_SHARE = 0.1, 0.35  # at the edge, this share within these metres is unexplored
+EDGE_REACH, EDGE_SHARE = 0.1, 0.3  # at the edge, this share within these metres is unexplored
 CHAIN_LENGTH = 1.0  # metres; a row of specks this long that a robot cannot pass is a barrier
 
 SCATTER_BIN, SCATTER_BINS = 0.25, 5  # scatter is judged in a square of 5 x 0.25 metres,
 SCATTER_COUNT, SCATTER_WIDTH = 5, 0.13  # by this many specks, straying this far from any line
-CLUMP_LENGTH, CLUMP_REACH = 1.0, 0.25  # metres
+# Dense scatter runs together into short clumps, and into longer tangles that L does not explain.
+CLUMP_REACH, CLUMP_LENGTH, TANGLE_LENGTH = 0.25, 1.0, 8.0  # metres
+WALL_SHARE = 0.7  # of a wall's cells are in L
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,10 @@ class Outlines:
     def any(self, flags: Mask) -> Mask:
         """Tell which groups have a flagged point."""
         return np.bincount(self.owners[flags], minlength=len(self.sizes)) > 0
+
+    def share(self, flags: Mask) -> Floats:
+        """Return the share of each group's points that are flagged."""
+        return np.bincount(self.owners[flags], minlength=len(self.sizes)) / self.sizes
 
     def touching(self, mask: Mask) -> Mask:
         """Tell which groups hold a cell of `mask`."""
@@ -84,28 +90,35 @@ class Marks:
 def sort_marks(layers: Layers, structure: Structure) -> Marks:
     """Describe every connected obstacle of the map."""
     outlines = Outlines.of(layers.occupied)
+    length = outlines.sizes * layers.resolution
     firm = outlines.sizes > layers.cells(SPECK_LENGTH * layers.coarseness)
     at_edge = _at_edge(outlines, layers)
-    speck = ~firm & ~outlines.touching(_solid(layers))
-    speck &= ~_in_low_rank(
-        outlines, speck, structure, np.where(at_edge, WALL_AT_EDGE, WALL_ON_FLOOR)
-    )
+    in_low_rank = _share_in_low_rank(outlines, structure, at_edge, length < TANGLE_LENGTH)
+    speck = ~firm & ~outlines.touching(_solid(layers)) & (in_low_rank == 0)
+
     scattered = np.zeros_like(speck)
     scattered[speck] = _scattered(outlines.anchors[speck] * layers.resolution, layers.coarseness)
-    speck &= ~outlines.touching(_chains(outlines.paint(speck & ~scattered & ~at_edge), layers))
-
     amid_scatter = outlines.touching(grow(outlines.paint(scattered), layers.cells(CLUMP_REACH)))
-    clump = amid_scatter & (outlines.sizes < layers.cells(CLUMP_LENGTH))
+    tangle = amid_scatter & (in_low_rank < WALL_SHARE)
+    clump = tangle | amid_scatter & (length < CLUMP_LENGTH)
+    firm &= ~tangle
+    speck &= ~outlines.touching(_chains(outlines.paint(~firm & ~amid_scatter), layers))
 
-    post = _posts(outlines, speck & ~at_edge, layers)
-    return Marks(outlines, firm, speck, at_edge, scattered, clump, speck & ~at_edge & ~post)
+    ghost = speck & ~at_edge
+    return Marks(
+        outlines, firm, speck, at_edge, scattered, clump, ghost & ~_posts(outlines, ghost, layers)
+    )
 
 
-def _in_low_rank(outlines: Outlines, asked: Mask, structure: Structure, level: Floats) -> Mask:
-    supported = asked[outlines.owners]
-    owners = outlines.owners[supported]
-    supported[supported] = structure.at(outlines.points[supported]) > level[owners]
-    return outlines.any(supported)
+def _share_in_low_rank(
+    outlines: Outlines, structure: Structure, at_edge: Mask, asked: Mask
+) -> Floats:
+    """Return the share of each `asked` mark's cells that L holds, and 1 for the others."""
+    chosen = asked[outlines.owners]
+    needed = np.where(at_edge, WALL_AT_EDGE, WALL_ON_FLOOR)[outlines.owners[chosen]]
+    held = ~chosen
+    held[chosen] = structure.at(outlines.points[chosen]) > needed
+    return outlines.share(held)
 
 
 def _posts(outlines: Outlines, specks: Mask, layers: Layers) -> Mask:

@@ -5,9 +5,9 @@ import math
 import cv2
 import numpy as np
 
-from ..arrays import Cells, Pixels, Points
-from ..grid import FREE, OCCUPIED, UNKNOWN, Grid, Pose, check_size
-from .masks import points_of, shrink
+from ..arrays import Cells, Points
+from ..grid import OCCUPIED, UNKNOWN, Grid, Pose, check_size
+from .masks import points_of, sample, shrink
 
 SEARCH_STEPS = np.radians([0.5, 0.02])  # a quarter turn coarsely, then finely around the best
 SEARCH_POINTS = 20_000  # more wall cells add time and no precision
@@ -25,6 +25,8 @@ def straighten(grid: Grid) -> tuple[Grid, Pose]:
     transform = Pose(yaw=-math.remainder(heading, math.pi / 2))
 
     turn = Pose(yaw=grid.origin.yaw + transform.yaw)
+    if abs(turn.yaw) * max(occupied.shape) < 1 and grid.origin.yaw == 0:  # under a cell, end to end
+        return source, Pose()
     height, width = occupied.shape
     corners = turn.apply(np.array([[0.0, 0], [width, 0], [0, height], [width, height]]))
     low = corners.min(axis=0)
@@ -63,13 +65,18 @@ def _resample(cells: Cells, placement: Pose, size: tuple[int, int]) -> Cells:
     axes = Pose(yaw=placement.yaw).apply(np.eye(2))
     matrix = np.column_stack([axes.T, centre])
 
-    def coverage(value: int) -> Pixels:
-        return np.asarray(cv2.warpAffine((cells == value) * np.uint8(255), matrix, size), np.uint8)
-
-    result = np.where(coverage(FREE) > 127, np.int8(FREE), np.int8(UNKNOWN))
-    walls = points_of(cells == OCCUPIED)
-    columns, rows = placement.apply(np.column_stack([walls.real, walls.imag]) + 0.5).astype(int).T
+    nearest = cv2.warpAffine(
+        (cells - UNKNOWN).view(np.uint8), matrix, size, flags=cv2.INTER_NEAREST
+    )
+    result = np.asarray(nearest).view(np.int8) + np.int8(UNKNOWN)
+    # Sampling alone skips cells of a thin wall, so its cells and their links are carried over.
+    occupied = cells == OCCUPIED
+    outline = points_of(occupied & ~shrink(occupied))
+    links = [
+        outline[sample(occupied, outline + step)] + step / 2 for step in (1, 1j, 1 + 1j, 1 - 1j)
+    ]
+    walls = np.concatenate([outline, *links])
+    placed = placement.apply(np.column_stack([walls.real, walls.imag]) + 0.5)
+    columns, rows = np.clip(placed.astype(int), 0, np.subtract(size, 1)).T
     result[rows, columns] = OCCUPIED
-    # Any line of diagonal neighbours covers half of some cell in every row that it crosses.
-    result[coverage(OCCUPIED) >= 115] = OCCUPIED
     return result

@@ -30,4 +30,6 @@ def find_strays(layers: Layers, marks: Marks, standing: Mask, leaks: Leaks) -> M
     alone = ~outlines.near_others(np.ones_like(hidden), layers.cells(LONE_REACH))
     alone &= outlines.sizes <= layers.grain
     dots = marks.speck & marks.at_edge & (hidden | past_glass | past_fan & alone)
-    return np.asarray(dots | past_fan & marks.clump)
+    beside_rooms = outlines.touching(grow(leaks.rooms, 2 * layers.grain))
+    clumps = marks.clump & ~beside_rooms & (past_glass | past_fan & ~marks.firm)
+    return np.asarray(dots | clumps)

@@ -19,8 +19,9 @@ DIRECTIONS = 24  # tried in a quarter turn; a wall then strays under half a row 
 # With +1/-1 coding and k times the usual weight, L keeps a row that is filled to over
 # 1 / (1 + k^2) and closes the breaks that are shorter than that share.
 SPARSITY_WEIGHT = 1.3 / SIDE**0.5
-LINE_SHARE = 1 / 3  # L counts in full only in a row or column that it fills this far
-MAX_RANK, ITERATIONS = 4, 6  # L is only compared with a threshold, so a rough solution will do
+LINE_SHARE = 1 / 3  # L counts in full only in a line this much fuller than its side
+RIDGE_STEP = 3  # rows from a wall's middle to clear ground, at most
+MAX_RANK, ITERATIONS = 3, 5  # L is only compared with a threshold, so a rough solution will do
 
 
 @dataclass(frozen=True)
@@ -88,9 +89,18 @@ def _low_rank(tiles: Floats) -> Floats:
         max_rank=MAX_RANK,
     )
     low_rank = (split.low_rank + 1) / 2
-    # Where two walls' lines cross, L can absorb a speck at no cost in rank.
-    line = np.maximum(low_rank.mean(axis=1, keepdims=True), low_rank.mean(axis=2, keepdims=True))
+    # A speck where two walls' lines cross, or a dense cloud of specks, is low-rank but no wall.
+    line = np.maximum(
+        _ridges(low_rank.mean(axis=1))[:, None], _ridges(low_rank.mean(axis=2))[..., None]
+    )
     return np.asarray(np.minimum(low_rank, line / LINE_SHARE))
+
+
+def _ridges(profiles: Floats) -> Floats:
+    """Return how far each entry stands above the emptier of its two sides."""
+    padded = np.pad(profiles, ((0, 0), (RIDGE_STEP, RIDGE_STEP)), mode="edge")
+    sides = (padded[:, 1:] + padded[:, :-1]) / 2
+    return np.asarray(profiles - np.minimum(sides[:, :SIDE], sides[:, -SIDE:]).clip(0))
 
 
 def _tiles_over(points: Points, shape: tuple[int, ...], stride: float) -> Tiling:
