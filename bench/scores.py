@@ -89,7 +89,7 @@ class Judge:
         places = Groups.of(shrink(free, radius))
         sizes = places.tally(self._floor) * (np.arange(places.count) > 0)
         swept = grow(places.paint(sizes == sizes.max()), radius + self._slack)
-        return np.logical_and(swept, self._floor)
+        return np.asarray(swept & self._floor)
 
 
 def percentages(tally: Tally) -> list[float]:

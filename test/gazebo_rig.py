@@ -59,7 +59,14 @@ class Gazebo(ExitStack):
         return so_far
 
     def run(self, *command):
-        subprocess.run(command, env=self._environment, check=True, timeout=TIMEOUT)
+        """Return what a command prints."""
+        done = subprocess.run(command, env=self._environment, timeout=TIMEOUT, capture_output=True)
+        return done.stdout.decode()
+
+    def record_classic(self, topic):
+        """As `record`; Classic gives up on a topic that is not there yet."""
+        self.wait(topic, lambda: topic in self.run("gz", "topic", "-l"))
+        return self.record(topic, "-u", "-e")
 
     def wait(self, what, find):
         """Return what `find` returns, once that is something."""

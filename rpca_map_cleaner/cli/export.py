@@ -2,7 +2,6 @@
 
 import shlex
 from argparse import ArgumentParser, Namespace
-from dataclasses import replace
 from pathlib import Path
 
 from ..errors import InputError
@@ -36,7 +35,7 @@ def run(arguments: Namespace) -> None:
     if arguments.relief:
         if path.suffix.lower() not in pictures.SUFFIXES:
             raise InputError(f"{path}: --relief needs a bare image as the input")
-        settings, pixels = replace(settings, format="heightmap"), pictures.read_picture(path)
+        pixels = pictures.read_picture(path)
         grid = bare_map(pixels, arguments.resolution)
         relief = pictures.WHITE - pictures.to_grey(pixels)[::-1]
     else:

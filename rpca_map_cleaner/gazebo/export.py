@@ -1,7 +1,8 @@
 """Write a folder that Gazebo opens from anywhere, with the map that matches it."""
 
+import logging
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +26,8 @@ WORLD, MODEL, MAP = "world.sdf", "model.sdf", "map.yaml"
 FARTHEST = 16_000  # metres; STL and Gazebo's renderer hold floats, good to a millimetre up to here
 GROUND_MARGIN = 20  # metres of ground beyond the map
 TEXTURES = {sdf.DIFFUSE: (215, 195, 180), sdf.NORMAL: (255, 128, 128)}  # BGR; the normal is flat
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,8 @@ def export_world(
     of its own 8-bit height for each cell.
     """
     grid = grid.trinary()
+    if relief is not None:
+        settings = replace(settings, format="heightmap")
     if settings.unknown_solid:
         grid = grid.with_cells(np.where(grid.cells == FREE, np.int8(FREE), np.int8(OCCUPIED)))
     solid = grid.cells == OCCUPIED
@@ -64,7 +69,7 @@ def export_world(
         raise InputError("the map has no walls, so there is nothing to export")
     centre, size = _ground(grid)
 
-    if settings.format == "mesh" and relief is None:
+    if settings.format == "mesh":
         walls = _mesh(solid, grid, settings, robot_radius)
     else:
         walls = _heightmap(solid, relief, grid, settings)
@@ -99,6 +104,8 @@ def _mesh(solid: Mask, grid: Grid, settings: ExportSettings, robot_radius: float
 
 def _heightmap(solid: Mask, relief: Pixels | None, grid: Grid, settings: ExportSettings) -> _Walls:
     heights = solid * np.uint8(PEAK) if relief is None else relief
+    if settings.is_classic:
+        log.warning("Classic's lidars are slow and wrong on any heightmap; for one, export a mesh")
     # Classic ignores the place of a heightmap's collision.
     heightmap = sample_heights(
         heights, grid, around_zero=settings.is_classic, smooth=relief is not None

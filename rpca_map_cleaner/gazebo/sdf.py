@@ -79,6 +79,7 @@ def heightmap_walls(heightmap: Heightmap, wall_height: float, classic: bool) -> 
 
     def geometry(size: float, texture: str = "") -> str:
         shape = f"<uri>{HEIGHTS}</uri><size>{size} {size} {height}</size><pos>{place}</pos>"
+        shape += "<sampling>1</sampling>"  # or Classic quadruples the samples
         return f"<geometry><heightmap>{shape}{texture}</heightmap></geometry>"
 
     collision = geometry(heightmap.size * (1 if classic else side / (side - 1)))
