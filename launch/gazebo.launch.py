@@ -15,9 +15,10 @@ from launch.actions import (
 )
 from launch.conditions import IfCondition
 from launch.launch_description_sources import PythonLaunchDescriptionSource
-from launch.substitutions import LaunchConfiguration, ThisLaunchFileDir
+from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 
+CLEANER = str(Path(__file__).with_name("cleaner.launch.py"))
 BRIDGED = [
     "/clock@rosgraph_msgs/msg/Clock[gz.msgs.Clock",
     "/scan@sensor_msgs/msg/LaserScan[gz.msgs.LaserScan",
@@ -68,9 +69,7 @@ def generate_launch_description() -> LaunchDescription:
                 for name, default, purpose in arguments
             ),
             OpaqueFunction(function=simulator),
-            IncludeLaunchDescription(
-                PythonLaunchDescriptionSource([ThisLaunchFileDir(), "/cleaner.launch.py"])
-            ),
+            IncludeLaunchDescription(PythonLaunchDescriptionSource(CLEANER)),
             bridge,
         ]
     )

@@ -1,14 +1,16 @@
 """Start an RPLIDAR driver, and the cleaner on its scans."""
 
 import os
+from pathlib import Path
 
 from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription
 from launch.launch_description_sources import PythonLaunchDescriptionSource
-from launch.substitutions import LaunchConfiguration, ThisLaunchFileDir
+from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
+CLEANER = str(Path(__file__).with_name("cleaner.launch.py"))
 # The name of the executable in each distribution's apt package.
 DRIVER = "rplidar_node" if os.environ.get("ROS_DISTRO") == "humble" else "rplidar_composition"
 ARGUMENTS = [
@@ -44,7 +46,7 @@ def generate_launch_description() -> LaunchDescription:
                 for name, default, purpose in ARGUMENTS
             ),
             IncludeLaunchDescription(
-                PythonLaunchDescriptionSource([ThisLaunchFileDir(), "/cleaner.launch.py"]),
+                PythonLaunchDescriptionSource(CLEANER),
                 launch_arguments=[("input", "scan")],
             ),
             driver,

@@ -1,10 +1,13 @@
 """Play a bag into the cleaner, on the bag's time. The node stays up afterwards, for ~/save."""
 
+from pathlib import Path
+
 from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, IncludeLaunchDescription
 from launch.launch_description_sources import PythonLaunchDescriptionSource
-from launch.substitutions import LaunchConfiguration, ThisLaunchFileDir
+from launch.substitutions import LaunchConfiguration
 
+CLEANER = str(Path(__file__).with_name("cleaner.launch.py"))
 ARGUMENTS = [
     ("bag", None, "Folder of the bag"),
     ("rate", "1.0", "Playback speed"),
@@ -23,7 +26,7 @@ def generate_launch_description() -> LaunchDescription:
                 for name, default, purpose in ARGUMENTS
             ),
             IncludeLaunchDescription(
-                PythonLaunchDescriptionSource([ThisLaunchFileDir(), "/cleaner.launch.py"]),
+                PythonLaunchDescriptionSource(CLEANER),
                 launch_arguments=[("use_sim_time", "true")],
             ),
             ExecuteProcess(cmd=play, output="screen"),

@@ -1,12 +1,15 @@
 """Drive a simulated lidar among people, into the cleaner."""
 
+from pathlib import Path
+
 from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription
 from launch.launch_description_sources import PythonLaunchDescriptionSource
-from launch.substitutions import LaunchConfiguration, ThisLaunchFileDir
+from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
+CLEANER = str(Path(__file__).with_name("cleaner.launch.py"))
 SIM_ARGUMENTS = [
     ("world", "", "Map file to drive through; if empty, a built-in office"),
     ("seed", 0, "Seed of the people and the faults"),
@@ -37,9 +40,7 @@ def generate_launch_description() -> LaunchDescription:
             ),
             DeclareLaunchArgument("input", default_value="scan", description="map, scan or image"),
             DeclareLaunchArgument("rviz_frame", default_value="odom", description="Frame of RViz"),
-            IncludeLaunchDescription(
-                PythonLaunchDescriptionSource([ThisLaunchFileDir(), "/cleaner.launch.py"])
-            ),
+            IncludeLaunchDescription(PythonLaunchDescriptionSource(CLEANER)),
             lidar,
         ]
     )

@@ -50,6 +50,7 @@ class Cleaner:
         """Return a publisher that the node is listening to."""
         publisher = self.rig.node.create_publisher(kind, topic, qos)
         self.rig.wait(f"a subscriber to {topic}", publisher.get_subscription_count)
+        self.rig.spin(0.3)
         self.next_report()  # by now the node has seen the publisher too
         return publisher
 

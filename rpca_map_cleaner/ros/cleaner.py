@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from rclpy.node import Node
 
 from ..declaration import SettingGroup
-from .clock import steady_timer
+from .clock import poll_simulated_time, steady_timer
 from .image_input import ImageInput
 from .input import Input, Result
 from .map_input import MapInput
@@ -55,6 +55,7 @@ class MapCleaner:
         self._solve_if_due()
 
     def _tick(self) -> None:
+        poll_simulated_time(self._node)
         self._input.tick()
         self._solve_if_due()
         figures = {

@@ -71,8 +71,8 @@ def scan_message(scan: Scan) -> LaserScan:
 
 
 def replace_ranges(message: LaserScan, ranges: Floats) -> LaserScan:
-    """Write `ranges`, which are as many as before, into `message` and return it."""
-    np.frombuffer(message.ranges, np.float32)[:] = ranges
+    """Give `message` new ranges and return it. Its `Scan` keeps the old ones, to be mapped."""
+    message.ranges = _packed("f", ranges)
     return message
 
 

@@ -22,9 +22,7 @@ class Topics:
         self.problem = ""
         self._node = node
         self._followed: list[tuple[type, str, Callable[[Message], None], int]] = []
-        self._subscriptions: dict[
-            tuple[str, ReliabilityPolicy, DurabilityPolicy], Subscription
-        ] = {}
+        self._subscriptions: dict[tuple[str, int, int], Subscription] = {}  # by topic and QoS
         self._publishers: list[Publisher] = []
 
     def subscribe(
@@ -67,9 +65,8 @@ class Topics:
 
     def publisher(self, kind: type, topic: str, qos: QoSProfile) -> Callable[[Message], None]:
         """Return a function that publishes on `topic`, or does nothing if that is an input."""
-        if (name := self.full_name(topic)) in {
-            self.full_name(key[0]) for key in self._subscriptions
-        }:
+        name = self.full_name(topic)
+        if any(name == self.full_name(subscribed) for subscribed, *_ in self._subscriptions):
             self.problem = f"{topic} is not published, as {name} is also the input; remap one"
             return lambda _: None
         publisher = self._node.create_publisher(kind, topic, qos)

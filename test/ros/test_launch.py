@@ -3,10 +3,13 @@
 import os
 import shutil
 import sys
+import uuid
 from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
 import pytest
+from ament_index_python import get_packages_with_prefixes
 from diagnostic_msgs.msg import DiagnosticArray
 from nav_msgs.msg import OccupancyGrid
 from rcl_interfaces.srv import GetParameters
@@ -14,6 +17,8 @@ from ros_rig import drive, record
 from sensor_msgs.msg import LaserScan
 
 from rpca_map_cleaner import Grid
+from rpca_map_cleaner.gazebo.export import export_world
+from rpca_map_cleaner.gazebo.settings import ExportSettings
 from rpca_map_cleaner.ros.messages import grid_message, header_message
 from rpca_map_cleaner.ros.rig import stop
 from rpca_map_cleaner.ros.topics import LATCHED
@@ -88,7 +93,7 @@ def test_sim_feeds_each_input(rig, launch, source, frame):
     assert rig.wait("a map", lambda: maps)[0].header.frame_id == frame
 
 
-def test_lidar_hands_its_arguments_to_the_driver_and_cleans_its_scans(rig, launch):
+def test_lidar_starts_the_named_driver_and_cleans_its_scans(rig, launch):
     driver = {"driver_package": PACKAGE, "driver_executable": "sim_lidar"}
     launch("lidar.launch.py", scan_topic="front", serial_baudrate=256000, **driver)
     scans = rig.listen(LaserScan, "scan_clean", 10)
@@ -102,3 +107,17 @@ def test_replay_plays_a_bag_into_the_cleaner_on_its_time(rig, launch, tmp_path):
     maps = rig.listen(OccupancyGrid, "map_clean")
     rig.wait("a map", lambda: maps)
     assert parameter(rig, "map_cleaner", "use_sim_time").bool_value
+
+
+def test_gazebo_runs_an_exported_world_into_the_cleaner(rig, tmp_path, monkeypatch, request):
+    if not shutil.which("gz") or "ros_gz_bridge" not in get_packages_with_prefixes():
+        pytest.skip("needs Gazebo and ros_gz_bridge")
+    monkeypatch.setenv("GZ_IP", "127.0.0.1")
+    monkeypatch.setenv("GZ_PARTITION", uuid.uuid4().hex)
+    room = Grid(np.pad(np.zeros((40, 60), int), 1, constant_values=100), 0.05)
+    export_world(room, tmp_path / "R&D <2>", ExportSettings(robot=True))
+    launch = request.getfixturevalue("launch")
+    launch("gazebo.launch.py", world=tmp_path / "R&D <2>", gui=False, namespace="robot1")
+    maps = rig.listen(OccupancyGrid, "/robot1/map_clean")
+    rig.wait("the room's walls", lambda: maps and maps[-1].data.count(100) > 150)
+    assert maps[-1].header.frame_id == "odom"

@@ -6,12 +6,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import Quaternion
 from nav_msgs.msg import OccupancyGrid
 from rcl_interfaces.srv import DescribeParameters
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from ros_rig import figure
+from rosgraph_msgs.msg import Clock
 
 from rpca_map_cleaner import Grid, Settings, clean, load_map
 from rpca_map_cleaner.formats.messages import grid_from_message
@@ -118,6 +120,12 @@ def test_silence_and_malformed_grids_are_reported_and_survived(start_cleaner):
     good.info.origin.orientation = Quaternion(w=0.0)  # as ROS 1 bridges leave it
     publisher.publish(good)
     assert wait_until_cleaned(cleaner, cropped(100)).info.origin.orientation == Quaternion(w=1.0)
+
+
+def test_reports_are_stamped_with_simulated_time(rig, start_cleaner):
+    cleaner = start_cleaner(use_sim_time=True)
+    cleaner.connect(Clock, "/clock", 1).publish(Clock(clock=Time(sec=42)))
+    rig.wait("the time", lambda: cleaner.reports[-1].header.stamp.sec == 42)
 
 
 def test_parameters_are_described_checked_and_applied_live(rig, start_cleaner):
