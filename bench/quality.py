@@ -72,7 +72,7 @@ def trials(condition: Condition, seed: int) -> Iterator[tuple[str, Judge, Grid]]
 
 
 def _clean_scans(recording: Sequence[Sweep]) -> Grid:
-    cleaner = ScanCleaner(filter_scans=False)
+    cleaner = ScanCleaner()
     for sweep in recording:
         x, y, yaw = sweep.pose
         pose = Rigid.from_euler(x, y, yaw=yaw)

@@ -80,7 +80,7 @@ def export_world(
         }
     else:
         robot = _robot(grid, relief, settings) if settings.robot else ""
-        top = {WORLD: sdf.world(walls.model, robot, centre, size, settings.is_classic)}
+        top = {WORLD: sdf.world(walls.model, robot, centre, size, settings)}
 
     # The SDF comes last: there is no world to open until all that it needs is in place.
     files = map_files(grid, folder / MAP)

@@ -10,7 +10,6 @@ from ..errors import InputError
 from ..grid import Grid
 
 SIDES = [(1 << n) + 1 for n in range(5, 13)]  # Gazebo takes only 2^n + 1 samples
-OVERSAMPLED_UP_TO = 1025  # samples a side; past this, load time matters more than steep walls
 MARGIN = 2  # cells of floor around the outermost wall, for its outer face
 PEAK = 255  # 8 bits, because Classic misreads 16
 
@@ -29,11 +28,12 @@ def sample_heights(heights: Pixels, grid: Grid, *, around_zero: bool, smooth: bo
     left, bottom, width, depth = cv2.boundingRect(heights)
     box = np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * (np.array([width, depth]) + 2.0 * MARGIN)
     corners = grid.to_world(box + np.array([left, bottom]) - MARGIN)
-    centre = np.zeros(2) if around_zero else (corners.min(axis=0) + corners.max(axis=0)) / 2
-    size = 2 * float(abs(corners - centre).max())
-    side = _side(size, grid.resolution)
+    # A quarter of a cell aside, the samples of an unturned map are clear of the cells' borders.
+    middle = (corners.min(axis=0) + corners.max(axis=0)) / 2 + grid.resolution / 4
+    centre = np.zeros(2) if around_zero else middle
+    side, spacing = _sampling(2 * float(abs(corners - centre).max()), grid.resolution)
+    size = spacing * (side - 1)
 
-    spacing = size / (side - 1)
     top_left = centre + np.array([-size, size]) / 2
     first, right, down = grid.to_cells(top_left + spacing * np.array([[0, 0], [1, 0], [0, -1]]))
     to_cells = np.column_stack([right - first, down - first, first - 0.5])
@@ -46,12 +46,15 @@ def sample_heights(heights: Pixels, grid: Grid, *, around_zero: bool, smooth: bo
     return Heightmap(samples, (float(centre[0]), float(centre[1])), size)
 
 
-def _side(size: float, resolution: float) -> int:
-    """Return two samples to a cell where that is cheap, and never fewer than one."""
-    cells = size / resolution
-    for side in SIDES:
-        if side - 1 >= (2 * cells if side < OVERSAMPLED_UP_TO else cells):
-            return side
+def _sampling(size: float, resolution: float) -> tuple[int, float]:
+    """Return samples a side and their spacing: two to a cell, or one on the largest maps.
+
+    Harmonic drops every second sample a few metres from the viewer; with two, each cell keeps one.
+    """
+    for spacing in (resolution / 2, resolution):
+        for side in SIDES:
+            if spacing * (side - 1) >= size:
+                return side, spacing
     raise InputError(
         f"a heightmap of {size:.0f} m at {resolution:g} m a cell is past the limit of "
         f"{SIDES[-1]} samples a side; export a mesh instead"

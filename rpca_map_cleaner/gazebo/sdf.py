@@ -3,6 +3,7 @@
 from xml.etree import ElementTree
 
 from .heightmap import PEAK, Heightmap
+from .settings import ExportSettings
 
 MESH, HEIGHTS, DIFFUSE, NORMAL = "walls.stl", "heightmap.png", "diffuse.png", "normal.png"
 VERSION = "1.6"  # Classic and Harmonic both read it
@@ -16,9 +17,13 @@ SYSTEMS = """
 <plugin filename="gz-sim-sensors-system" name="gz::sim::systems::Sensors">
   <render_engine>ogre2</render_engine>
 </plugin>"""
+# The default detector lets a body slip into a thin wall of a heightmap.
+BULLET = "<dart><collision_detector>bullet</collision_detector></dart>"
 
 
-def world(walls: str, robot: str, centre: tuple[float, float], size: float, classic: bool) -> bytes:
+def world(
+    walls: str, robot: str, centre: tuple[float, float], size: float, settings: ExportSettings
+) -> bytes:
     """Return a complete world, whose ground is a square of `size` metres around `centre`."""
     plane = f"<geometry><plane><normal>0 0 1</normal><size>{size} {size}</size></plane></geometry>"
     return _document(f"""
@@ -27,8 +32,9 @@ def world(walls: str, robot: str, centre: tuple[float, float], size: float, clas
         <max_step_size>0.002</max_step_size>
         <real_time_factor>1</real_time_factor>
         <real_time_update_rate>500</real_time_update_rate>
+        {BULLET if settings.format == "heightmap" and not settings.is_classic else ""}
       </physics>
-      {"" if classic else SYSTEMS}
+      {"" if settings.is_classic else SYSTEMS}
       <scene><ambient>0.6 0.6 0.6 1</ambient><background>0.85 0.9 0.95 1</background></scene>
       <light name="sun" type="directional">
         <cast_shadows>true</cast_shadows>

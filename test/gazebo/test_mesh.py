@@ -84,9 +84,14 @@ def check_simplified(grid, folder, tolerance):
     assert count.max() == 1
     built, metres = count > 0, CELL / FINE
     room_before, room_after = (metres * ndimage.distance_transform_edt(~m) for m in (solid, built))
-    # Sampling misses the very tip of a sharp corner.
     assert room_before[built].max() <= tolerance + 1.5 * metres
-    assert room_after[solid].max() <= tolerance + 3 * metres
+    # Samples miss the tip of a sharp corner, so what seems too far is measured to the edges.
+    far = (np.argwhere(solid & (room_after > tolerance)) + 0.5) @ [1j, 1] / FINE - (4 + 4j)
+    corners = triangles[..., :2] @ [1, 1j]
+    starts, steps = corners.ravel(), (np.roll(corners, 1, axis=1) - corners).ravel()
+    offsets, steps = far[:, None] - starts[steps != 0], steps[steps != 0]
+    gaps = abs(offsets - steps * (offsets / steps).real.clip(0, 1)).min(axis=1)
+    assert (CELL * gaps <= tolerance).all()
 
     def stay_joined(earlier, later):
         parts, later_parts = ndimage.label(earlier)[0], ndimage.label(later, np.ones((3, 3)))[0]

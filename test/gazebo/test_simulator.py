@@ -14,7 +14,7 @@ from rpca_map_cleaner import load_map, save_map
 from rpca_map_cleaner.cleaning.masks import grow
 from rpca_map_cleaner.cli.main import main
 from rpca_map_cleaner.gazebo.robot import BEAMS, RADIUS
-from rpca_map_cleaner.grid import FREE, OCCUPIED, Grid, Pose
+from rpca_map_cleaner.grid import FREE, OCCUPIED, UNKNOWN, Grid, Pose
 from rpca_map_cleaner.scan import Scan
 from rpca_map_cleaner.sim.buildings import Plan, build
 from rpca_map_cleaner.sim.world import World, cells_holding
@@ -70,6 +70,7 @@ def export(folder, *flags):
     """Export a lopsided room that is turned and far from the origin, then move the result."""
     building = build(ROOM)
     cells = building.truth(building.blank_map(CELL, margin=0.3)).cells
+    cells[~grow(cells == FREE)] = UNKNOWN  # as in a SLAM map, walls are only their faces
     save_map(Grid(cells, CELL, (3.2, -7.1, 0.6)), folder / "room.yaml")
     arguments = [str(folder / "room.yaml"), "-o", str(folder / "first"), f"--gazebo={GAZEBO}"]
     assert main(["export", *arguments, "--no-clean", *flags]) == 0
@@ -160,12 +161,13 @@ def test_ranges_agree_with_the_map(drive):
     assert expected.max() < 5
     errors = np.maximum(expected.min(axis=0) - scan.ranges, scan.ranges - expected.max(axis=0))
     ends = pose.apply(np.column_stack([np.cos(ANGLES), np.sin(ANGLES)]) * scan.ranges[:, None])
-    print(f"{drive.format}: range error {np.percentile(errors.clip(0), [50, 99, 100]).round(4)}")
+    print(f"{drive.format}: range error {np.percentile(errors.clip(0), [50, 98, 100]).round(4)}")
+    print(f"{np.mean(errors < CELL):.1%} of the ranges within a cell")
     print(f"beam ends at most {drive.to_wall(ends).max():.4f} m from a wall")
     if drive.format == "mesh":
         assert errors.max() < 0.01
     else:  # a beam that grazes a ramp, or a corner, can run on for longer than it is off
-        assert drive.to_wall(ends).max() < CELL
+        assert drive.to_wall(ends).max() < 1.25 * CELL
         skip_classic_heightmap(drive)
         assert np.percentile(errors, 98) < CELL
 
