@@ -9,6 +9,9 @@ import numpy as np
 from .arrays import Floats, Mask
 from .errors import InputError
 
+MIN_RANGE, MAX_RANGE = 1e-3, 1e4  # metres, whatever limits a driver states
+MIN_INCREMENT = 1e-5  # radians
+
 
 @dataclass(frozen=True, eq=False)
 class Scan:
@@ -53,13 +56,13 @@ class Scan:
     def valid(self) -> Mask:
         """The beams that returned. Drivers mark any failure as inf, NaN or 0: it proves nothing."""
         in_range = (self.ranges >= self.range_min) & (self.ranges <= self.range_max)
-        return in_range & (self.ranges > 0) & (self.ranges < math.inf)
+        return in_range & (self.ranges >= MIN_RANGE) & (self.ranges <= MAX_RANGE)
 
     def check(self) -> None:
         """Refuse a scan whose beams have no time or no direction."""
         if not math.isfinite(self.stamp):
             raise InputError(f"a scan in '{self.frame}' has the stamp {self.stamp}")
-        fans_out = 0 < abs(self.angle_increment) < math.tau or len(self.ranges) == 0
+        fans_out = MIN_INCREMENT <= abs(self.angle_increment) < math.tau or len(self.ranges) == 0
         if not (fans_out and abs(self.angle_min) <= 2 * math.tau):
             raise InputError(
                 f"a scan in '{self.frame}' has angle_min {self.angle_min:g} and angle_increment "

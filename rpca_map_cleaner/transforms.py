@@ -129,6 +129,10 @@ class _Link:
     stamps: list[float] = field(default_factory=list)
     poses: list[Rigid] = field(default_factory=list)
 
+    @property
+    def freshness(self) -> float:
+        return math.inf if self.static else self.stamps[-1]
+
     def add(self, stamp: float, pose: Rigid) -> None:
         if self.static or (self.stamps and stamp < self.stamps[-1] - TIME_JUMP):
             self.stamps, self.poses = [], []
@@ -176,14 +180,10 @@ class TransformBuffer:
         if link is None or (link.parent, link.static) != (parent, static):
             if child in self.ancestry(parent):
                 raise InputError(f"transform '{parent}' -> '{child}' would close a loop of frames")
-            if link is None and len(self._links) >= MAX_FRAMES:
-                raise InputError(f"TF has more than {MAX_FRAMES} frames")
+            if len(self._links) >= MAX_FRAMES:  # such as a tracker's, one for each person ever seen
+                del self._links[min(self._links, key=lambda name: self._links[name].freshness)]
             link = self._links[child] = _Link(parent, static)
         link.add(stamp, Rigid(translation, (x / norm, y / norm, z / norm, w / norm)))
-
-    def forget_motion(self) -> None:
-        """Drop all but the static links, which are sent only once."""
-        self._links = {child: link for child, link in self._links.items() if link.static}
 
     def ancestry(self, frame: str) -> list[str]:
         """Return `frame`, its parent, and so on up to the root of its tree."""
@@ -206,8 +206,7 @@ class TransformBuffer:
 
     def newest(self, target: str, source: str) -> float:
         """Return the last time for which `lookup` has data: inf if the way is all static."""
-        stamps = (link.stamps[-1] for _, link, _ in self._way(target, source) if not link.static)
-        return min(stamps, default=math.inf)
+        return min((link.freshness for _, link, _ in self._way(target, source)), default=math.inf)
 
     def lookup(self, target: str, source: str, stamp: float) -> Rigid:
         """Return the pose of `source` in `target` at `stamp`, or raise a `NoTransformError`."""

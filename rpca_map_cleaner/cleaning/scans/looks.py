@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from ...arrays import Integers, Pixels, Points
+from ...scan import MIN_RANGE
 from ..layers import GRAIN
 from ..masks import shrink
 from .sweep import Sweep
@@ -74,7 +75,7 @@ def _read_beams(sweep: Sweep, margin: float) -> tuple[Points, Points]:
 
     Only a beam that agrees with a neighbour clears space, and no further than either reaches.
     """
-    ranges = abs(sweep.rays)
+    ranges = np.maximum(abs(sweep.rays), MIN_RANGE)  # a beam may point straight down
     padded = np.concatenate([[np.nan], ranges, [np.nan]])
     before, after = padded[:-2], padded[2:]
     slack = SAME_SURFACE + SAME_SURFACE_SHARE * ranges

@@ -69,7 +69,7 @@ class Mapper:
         """Take in a sweep, or raise the reason why it is left out."""
         self._check_jump(sweep, time)
         self._last, self._last_time = sweep, time
-        if self._adds_little(sweep, time):
+        if sweep.is_guess or self._adds_little(sweep, time):
             return
         self._check_motion(sweep, time)
         sweep = self._background.without_passers_by(sweep)

@@ -16,7 +16,7 @@ from ...transforms import (
 )
 from .sweep import Deskewer, Sweep, sweep_time
 
-MAX_WAITING = 500  # scans; bounds the queue when their stamps do not advance
+MAX_WAITING = 500  # scans; bounds the queue whatever their stamps are
 USUAL_PERIOD = 0.1  # seconds; taken to pass between two scans that carry one stamp
 TELLING_SHARE = 0.25  # of a sweep that TF must cover to give the motion during all of it
 
@@ -54,7 +54,7 @@ class WaitingRoom:
 
     def __init__(self, tf: TransformBuffer, patience: float, *, whole_sweep: bool) -> None:
         self._tf, self._patience, self._whole_sweep = tf, patience, whole_sweep
-        self._scans: deque[Scan] = deque()
+        self._scans: deque[tuple[Scan, float]] = deque()
         self._deskewer = Deskewer()
         self._last_stamp: float | None = None
         self._time = 0.0
@@ -65,48 +65,46 @@ class WaitingRoom:
 
     def add(self, scan: Scan) -> None:
         """Put `scan` at the back."""
-        self._scans.append(scan)
+        if self._last_stamp is not None:
+            self._time += max(scan.stamp - self._last_stamp or USUAL_PERIOD, 0)
+        self._last_stamp = scan.stamp
+        self._scans.append((scan, self._time))
 
     @property
     def waited(self) -> float:
         """Seconds for which the oldest scan has waited."""
         if len(self._scans) >= MAX_WAITING:
             return math.inf
-        return self._scans[-1].stamp - self._scans[0].stamp if self._scans else 0.0
+        return self._time - self._scans[0][1] if self._scans else 0.0
 
     def release(self, frame: str, *, flush: bool = False) -> Iterator[Placed]:
         """Yield the scans that need wait no longer, placed in `frame`."""
         while self._scans:
             may_wait = not flush and self.waited < self._patience
             try:
-                sweep = self._place(self._scans[0], frame, may_wait)
+                sweep = self._place(self._scans[0][0], frame, may_wait)
             except NoTransformError as error:
                 self.holdup = error.with_traceback(None)
                 if may_wait and isinstance(error, LateTransformError | MissingLinkError):
                     return
-                yield self._leave(error)
+                yield Placed(*self._scans.popleft(), error)
             else:
                 self.holdup = None
-                yield self._leave(sweep)
-
-    def _leave(self, sweep: Sweep | NoTransformError) -> Placed:
-        scan = self._scans.popleft()
-        if self._last_stamp is not None:
-            self._time += max(scan.stamp - self._last_stamp or USUAL_PERIOD, 0)
-        self._last_stamp = scan.stamp
-        return Placed(scan, self._time, sweep)
+                yield Placed(*self._scans.popleft(), sweep)
 
     def _place(self, scan: Scan, frame: str, may_wait: bool) -> Sweep:
         def pose_at(offset: float) -> Rigid:
             return self._tf.lookup(frame, scan.frame, scan.stamp + offset)
 
         duration = sweep_time(scan)
-        known = min(duration, self._tf.newest(frame, scan.frame) - scan.stamp)
-        if known < duration and self._whole_sweep and may_wait:
-            pose_at(duration)  # raises unless it is only a rounding error away
-        start = end = pose_at(0)
-        if duration:
-            span = known if known >= TELLING_SHARE * duration else -duration
-            with suppress(NoTransformError):  # at either end of TF, the sweep counts as instant
+        try:
+            end = pose_at(duration)
+        except NoTransformError as error:
+            if self._whole_sweep and may_wait and isinstance(error, LateTransformError):
+                raise
+            end = start = pose_at(0)
+            known = self._tf.newest(frame, scan.frame) - scan.stamp
+            span = known if TELLING_SHARE * duration <= known < duration else -duration
+            with suppress(NoTransformError):  # with no other pose, the sweep counts as instant
                 end = start.towards(pose_at(span), duration / span)
-        return self._deskewer.place(scan, start, end)
+        return self._deskewer.place(scan, pose_at(0), end)

@@ -26,6 +26,7 @@ FRONT_DEPTH, FRONTAGE = 0.5, 1.5  # a room has this many m2 within these metres 
 WALL = 0.15  # metres from the floor within which an obstacle is its wall, whatever lies behind
 NOOK = 0.7  # metres from the floor within which one look at an obstacle is enough
 SCATTER_GAP, SCATTER_CELLS = 0.15, 20  # half the metres between the cells of a cloud; their number
+SCATTER_REACH = 3.0  # metres from a cloud within which lone returns are its outliers
 VIEW_AREA, VIEW_REACH = 1.5, 0.8  # m2 seen through glass; metres around it that go with it
 
 
@@ -77,7 +78,7 @@ def _surfaces(survey: Survey, firm: Mask, visitors: Mask) -> Mask:
 
 def _lone_marks(survey: Survey, firm: Mask) -> Mask:
     """Find cells that one look hit and none contradicts, unless they lie on a walker's trail."""
-    passing = (survey.looks > 0) & ~survey.stays & (2 * survey.glints < survey.returns)
+    passing = (survey.looks > 0) & ~survey.stays & ~survey.glinting
     passing &= ~grow(firm, 2 * survey.grain)
     on_trail = count_around(passing, survey.cells(TRAIL)) > TRAIL_CELLS * survey.grain
     return np.asarray(survey.stays & (survey.share > LONE_SHARE) & ~on_trail)
@@ -85,7 +86,7 @@ def _lone_marks(survey: Survey, firm: Mask) -> Mask:
 
 def _panes(survey: Survey, solid: Mask, firm: Mask) -> Mask:
     """Find glass: lone returns, rare but in a row, that continue a wall."""
-    glinting = (3 * survey.glints > np.maximum(survey.returns, 1)) & (survey.share > GLASS_SHARE)
+    glinting = survey.glinting & (survey.share > GLASS_SHARE)
     reach = survey.cells(PANE_REACH)
     nearby = cv2.boxFilter(survey.glints * glinting, -1, (2 * reach + 1,) * 2, normalize=False)
     panes = glinting & (nearby >= PANE_GLINTS) & ~solid
@@ -121,18 +122,21 @@ def _spread(cells: Mask, within: Mask, steps: int) -> Mask:
 
 
 def _indoors(survey: Survey, floor: Mask, obstacles: Mask) -> Mask:
-    """Return where obstacles belong to the map: beside its floor, or firm and not behind glass."""
+    """Return where obstacles belong to the map. The further from its floor, the more is asked."""
     to_floor = distance_to(floor) * survey.resolution
     beyond = (survey.passes > 0) & ~floor & ~obstacles
     views = Groups.of(beyond)
     outdoors = views.paint(views.tally(beyond) * survey.resolution**2 >= VIEW_AREA)
     # Foliage and frosted glass clear no space: they scatter lone returns over an area.
-    scatter = (3 * survey.glints > survey.returns) & (to_floor > WALL)
-    clouds = Groups.of(grow(scatter, survey.cells(SCATTER_GAP)))
-    outdoors |= scatter & clouds.paint(clouds.tally(scatter) >= SCATTER_CELLS)
-    is_clear = ~grow(outdoors, survey.cells(VIEW_REACH))
-    is_firm = (survey.looks > 1) & ~(scatter & grow(outdoors, survey.cells(3 * VIEW_REACH)))
-    return np.asarray((to_floor <= WALL) | is_clear & ((to_floor <= NOOK) | is_firm))
+    scatter = survey.glinting & (to_floor > WALL)
+    patches = Groups.of(grow(scatter, survey.cells(SCATTER_GAP)))
+    clouds = patches.paint(patches.tally(scatter) >= SCATTER_CELLS)
+    to_outdoors = distance_to(outdoors | clouds) * survey.resolution
+
+    is_clear, repeats = to_outdoors > VIEW_REACH, survey.looks > 1
+    in_nook = (to_floor <= NOOK) & (is_clear | repeats & ~clouds)
+    apart = repeats & np.where(scatter, to_outdoors > SCATTER_REACH, is_clear)
+    return np.asarray((to_floor <= WALL) | in_nook | apart)
 
 
 def _grid(survey: Survey, occupied: Mask, free: Mask) -> Grid:

@@ -9,6 +9,8 @@ from ...arrays import Floats, Integers, Mask
 from ...grid import Pose
 from ..layers import GRAIN
 
+GLINT_SHARE = 1 / 3
+
 
 @dataclass(frozen=True)
 class Survey:
@@ -37,6 +39,11 @@ class Survey:
     def share(self) -> Floats:
         """The share of the beams that reached each cell which ended in it."""
         return self.returns / (self.returns + self.passes + np.float32(1e-9))
+
+    @cached_property
+    def glinting(self) -> Mask:
+        """The cells in which lone returns are common, as they are not on people or walls."""
+        return np.asarray(self.glints > GLINT_SHARE * np.maximum(self.returns, 1))
 
     @property
     def grain(self) -> float:

@@ -2,7 +2,7 @@
 
 import cmath
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property, lru_cache
 
@@ -36,6 +36,7 @@ class Sweep:
     heading: float
     points: Points
     spacing: float  # radians between beams
+    is_guess: bool = False  # it turned, before the beam order was put to the test
 
     @cached_property
     def rays(self) -> Points:
@@ -119,7 +120,10 @@ class Deskewer:
             self._try_orders(scan, start, end)
         declared = BeamOrder((scan.time_increment > 0) - (scan.time_increment < 0))
         best = min(BeamOrder, key=lambda o: self._misfits[o] - DRIVER_CREDIT * (o is declared))
-        return place(scan, start, end, best)
+        sweep = place(scan, start, end, best)
+        if self._trials < 2 and scan.time_increment and start.apart(end)[1] >= TELLING_TURN:
+            return replace(sweep, is_guess=True)
+        return sweep
 
     def _try_orders(self, scan: Scan, start: Rigid, end: Rigid) -> None:
         if start.apart(end)[1] < TELLING_TURN:

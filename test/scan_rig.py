@@ -1,0 +1,93 @@
+"""A simulated room and a robot in it, wired to a ScanCleaner."""
+
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from rpca_map_cleaner.cleaning.scans.cleaner import ScanCleaner
+from rpca_map_cleaner.cleaning.scans.settings import ScanSettings
+from rpca_map_cleaner.grid import OCCUPIED, UNKNOWN, Grid, Pose
+from rpca_map_cleaner.sim.lidar import NO_FAULTS, Lidar, sweeps
+from rpca_map_cleaner.sim.routes import Route
+from rpca_map_cleaner.sim.world import World
+from rpca_map_cleaner.transforms import Rigid, Transform
+
+DETAIL = 0.01
+LIDAR = Lidar(rate=5)
+EAST_WALL = (7.9, 0.5, 8.1, 5.5)
+
+
+def room(*boxes, width=8.0, depth=6.0):
+    """Return a room from (0, 0) with solid boxes, each as left, bottom, right and top."""
+    cells = np.zeros((round(depth / DETAIL), round(width / DETAIL)), np.int8)
+    for box in boxes:
+        left, bottom, right, top = (round(metres / DETAIL) for metres in box)
+        cells[bottom:top, left:right] = OCCUPIED
+    cells = np.pad(cells, 10, constant_values=OCCUPIED)
+    return World.from_grid(Grid(cells, DETAIL, (-10 * DETAIL, -10 * DETAIL, 0)))
+
+
+def standing(x=2.0, y=3.0, turn_rate=0.0):
+    return Route.standing(Pose(x, y), turn_rate)
+
+
+def shuttle(start, end, seconds):
+    """Return a route that takes `seconds` from `start` to `end`, and then returns."""
+    poses = np.array([(*start, 0), (*end, 0), (*start, 0)], float)
+    return Route(np.array([0, seconds, 2.0 * seconds]), poses)
+
+
+def flat(x, y, yaw=0.0):
+    return Rigid.from_euler(x, y, yaw=yaw)
+
+
+class Robot:
+    """Feeds a cleaner with scans and odometry, on a clock that runs on from call to call."""
+
+    def __init__(self, **settings):
+        self.cleaned, self.sweeps, self.time = [], [], 1000.0
+        self.cleaner = ScanCleaner(ScanSettings(**settings), self.cleaned.append)
+
+    def mount(self, pose=Rigid()):
+        self.cleaner.add_transform(Transform(0, "base", "laser", pose, static=True))
+        return self
+
+    def run(self, world, route, seconds, lidar=LIDAR, faults=NO_FAULTS, *, tf=None, edit=None):
+        """`tf` turns a true pose into {(parent, child): pose}; `edit` changes each scan."""
+        tf = tf or (lambda pose: {("odom", "base"): pose})
+        for sweep in islice(sweeps(world, route, lidar, faults), round(seconds * lidar.rate)):
+            for time in sweep.scan.stamp + np.arange(4) / 4 / lidar.rate:
+                for frames, pose in tf(flat(*route.at(time).tolist())).items():
+                    self.cleaner.add_transform(Transform(self.time + time, *frames, pose))
+            scan = replace(sweep.scan, stamp=self.time + sweep.scan.stamp)
+            self.cleaner.add_scan(edit(scan) if edit else scan)
+            self.sweeps.append(sweep)
+        self.time += seconds
+        return self
+
+    def solve(self):
+        return self.cleaner.snapshot().solve()
+
+    def notes(self):
+        return "\n".join(note.text for note in self.cleaner.take_notes())
+
+    def flagged(self, label, skip=0):
+        """Return the share of the returns with `label` that scan_clean has lost."""
+        pairs = list(zip(self.sweeps, self.cleaned, strict=True))[skip:]
+        return np.concatenate([clean.moving[s.labels == label] for s, clean in pairs]).mean()
+
+
+def no_tf(pose):
+    return {}
+
+
+def cells_in(grid, box):
+    """Return the cells within left, bottom, right and top; unknown where the grid does not reach."""
+    (left, low), (right, high) = np.rint(grid.to_cells(np.reshape(box, (2, 2)))).astype(int) + 400
+    return np.pad(grid.cells, 400, constant_values=UNKNOWN)[low:high, left:right]
+
+
+def covered(grid, box):
+    """Return the share of the rows of `box` that hold an obstacle."""
+    return (cells_in(grid, box) == OCCUPIED).any(axis=1).mean()
