@@ -30,15 +30,12 @@ def bridge_gaps(
     short = widths < BLIND_WIDTH / layers.resolution
     in_line, (start_goes_on, end_goes_on) = _support(gates, structure, layers)
     left, right = _sides(gates, floor, layers)
-    fan_behind = np.any(_sides(gates, leaks.fans, layers), axis=0)
     glass_behind = np.any(_sides(gates, leaks.glazed, layers), axis=0)
 
     never_crossed = ~sample(layers.free, gates.at(0.5)) | (widths < 1.2 * layers.grain)
     on_way = np.any([sample(leaks.ways, gates.at(share)) for share in np.linspace(0.2, 0.8, 7)], 0)
-    at_edge = (left != right) & (glass_behind | ~on_way)
-    at_edge &= (
-        crack & never_crossed | (in_line > AT_FLOOR_EDGE) & (short | fan_behind) | glass_behind
-    )
+    blind = ~on_way & (crack & never_crossed | short & (in_line > AT_FLOOR_EDGE))
+    at_edge = (left != right) & (blind | glass_behind)
 
     pieces = Groups.of(walls).labels
     beyond = ~left & ~right & short & (in_line > BEYOND_FLOOR) & (start_goes_on | end_goes_on)

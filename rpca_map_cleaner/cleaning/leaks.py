@@ -15,7 +15,7 @@ from .masks import Groups, grow, sample, shrink
 
 ROOM_WALLS, ROOM_AREA = 0.7, 2.0  # a room has this share of wall on its rim, and these m2
 HALL_AREA, HALL_CLEARANCE = 25.0, 0.5  # so many m2 this far from the unknown need no walls
-NOOK_WALLS = 0.6  # a place out of reach stays if this share of its rim is wall
+NOOK_WALLS, NOOK_AREA = 0.6, 1.0  # a place out of reach stays if it is this walled or this small
 
 # Sealing a window that a robot would fit through needs all of this evidence.
 FAN_AREA, FAN_WALLS = 15.0, 0.8  # at most these m2 and this share of wall on the rim,
@@ -110,6 +110,7 @@ def find_leaks(layers: Layers, marks: Marks, standing: Mask, gates: Mask) -> Lea
     behind_wall = rest.groups.touching(grow(gates | firm))
     glazed = rest.groups.paint(rest.glazed(usual_density) & behind_wall)
     shut_off = ~rest.groups.touching(ways) & (rest.wall_share < NOOK_WALLS) & behind_wall
+    shut_off &= (rest.area > NOOK_AREA) | (rest.specks > 0)
     fans = glazed | rest.groups.paint(shut_off) & ~grow(ways, layers.robot_radius + SLACK)
     return Leaks(fans, glazed, ways & ~fans, (enclosed | ways) & ~fans)
 

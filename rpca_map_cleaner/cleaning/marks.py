@@ -5,16 +5,18 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..arrays import Floats, Integers, Mask, Points
+from ..arrays import Floats, Mask
 from .layers import Layers
-from .masks import Groups, count_around, grow, points_of, sample, shrink
+from .masks import count_around, grow, sample, shrink
+from .outlines import Outlines
+from .scatter import in_scatter
 from .structure import Structure
 
 # A mark's length is its cell count times the resolution, as a lidar draws only outlines.
 SPECK_LENGTH = 0.3  # metres; the most that a person's leg leaves
 POST_LENGTH = 0.15  # metres; from here a mark that stands alone may be a thin post
 SOLID_SIDE = 0.03  # metres; a filled square of this side, and of two cells at least, is an object
-LEG_WIDTH, LEGS_A_TABLE = 0.07, 4
+LEG_WIDTH, LEGS_A_TABLE = 0.07, 4  # metres, and how many lone cells even a small room may hold
 SPECKLED_SHARE = 0.0015  # of the floor's cells; more lone ones than this cannot all be legs
 STRIDE = 0.3  # metres; people leave pairs and trails of marks this close together
 
@@ -22,56 +24,11 @@ STRIDE = 0.3  # metres; people leave pairs and trails of marks this close togeth
 # walls are dotted and no ray has passed through them.
 WALL_AT_EDGE, WALL_ON_FLOOR = 0.7, 0.9
 EDGE_REACH, EDGE_SHARE = 0.1, 0.3  # at the edge, this share within these metres is unexplored
-CHAIN_LENGTH = 1.0  # metres; a row of specks this long that a robot cannot pass is a barrier
+CHAIN_LENGTH, CHAIN_GAP = 1.0, 0.2  # metres; so long a row of so close specks is a barrier
 
-SCATTER_BIN, SCATTER_BINS = 0.25, 5  # scatter is judged in a square of 5 x 0.25 metres,
-SCATTER_COUNT, SCATTER_WIDTH = 5, 0.13  # by this many specks, straying this far from any line
 # Dense scatter runs together into short clumps, and into longer tangles that L does not explain.
 CLUMP_REACH, CLUMP_LENGTH, TANGLE_LENGTH = 0.25, 1.0, 8.0  # metres
 WALL_SHARE = 0.7  # of a wall's cells are in L
-
-
-@dataclass(frozen=True)
-class Outlines:
-    """Connected groups of occupied cells, held as lists so that the cost follows their number."""
-
-    shape: tuple[int, ...]
-    points: Points  # every occupied cell
-    owners: Integers  # the group of each point
-    anchors: Points  # one point of each group
-    sizes: Integers
-
-    @classmethod
-    def of(cls, occupied: Mask, link: float = 0) -> "Outlines":
-        """Group the cells that touch after each has grown by `link` cells."""
-        groups = Groups.of(grow(occupied, link) if link >= 1 else occupied)
-        points, owners = points_of(occupied), groups.labels[occupied] - 1
-        anchors = np.zeros(groups.count - 1, complex)
-        anchors[owners] = points
-        return cls(occupied.shape, points, owners, anchors, np.bincount(owners))
-
-    def any(self, flags: Mask) -> Mask:
-        """Tell which groups have a flagged point."""
-        return np.bincount(self.owners[flags], minlength=len(self.sizes)) > 0
-
-    def share(self, flags: Mask) -> Floats:
-        """Return the share of each group's points that are flagged."""
-        return np.bincount(self.owners[flags], minlength=len(self.sizes)) / self.sizes
-
-    def touching(self, mask: Mask) -> Mask:
-        """Tell which groups hold a cell of `mask`."""
-        return self.any(sample(mask, self.points))
-
-    def paint(self, chosen: Mask) -> Mask:
-        """Return the cells of the `chosen` groups."""
-        mask, points = np.zeros(self.shape, bool), self.points[chosen[self.owners]]
-        mask[points.imag.astype(np.intp), points.real.astype(np.intp)] = True
-        return mask
-
-    def near_others(self, chosen: Mask, reach: int) -> Mask:
-        """Tell which of the `chosen` groups have another of them within `reach` cells."""
-        around = sample(count_around(self.paint(chosen), reach), self.points)
-        return self.any(around > self.sizes[self.owners])
 
 
 @dataclass(frozen=True)
@@ -97,7 +54,7 @@ def sort_marks(layers: Layers, structure: Structure) -> Marks:
     speck = ~firm & ~outlines.touching(_solid(layers)) & (in_low_rank == 0)
 
     scattered = np.zeros_like(speck)
-    scattered[speck] = _scattered(outlines.anchors[speck] * layers.resolution, layers.coarseness)
+    scattered[speck] = in_scatter(outlines.anchors[speck] * layers.resolution, layers.coarseness)
     amid_scatter = outlines.touching(grow(outlines.paint(scattered), layers.cells(CLUMP_REACH)))
     tangle = amid_scatter & (in_low_rank < WALL_SHARE)
     clump = tangle | amid_scatter & (length < CLUMP_LENGTH)
@@ -105,9 +62,8 @@ def sort_marks(layers: Layers, structure: Structure) -> Marks:
     speck &= ~outlines.touching(_chains(outlines.paint(~firm & ~amid_scatter), layers))
 
     ghost = speck & ~at_edge
-    return Marks(
-        outlines, firm, speck, at_edge, scattered, clump, ghost & ~_posts(outlines, ghost, layers)
-    )
+    ghost &= ~_posts(outlines, ghost, layers)
+    return Marks(outlines, firm, speck, at_edge, scattered, clump, ghost)
 
 
 def _share_in_low_rank(
@@ -152,32 +108,6 @@ def _solid(layers: Layers) -> Mask:
 
 def _chains(specks: Mask, layers: Layers) -> Mask:
     """Find dotted barriers that bend too sharply for a tile to hold."""
-    chains = Outlines.of(specks, link=layers.cells(0.1))
+    chains = Outlines.of(specks, link=layers.cells(CHAIN_GAP / 2))
     spread = abs(chains.points - chains.anchors[chains.owners])
     return chains.paint(chains.any(spread * layers.resolution >= CHAIN_LENGTH))
-
-
-def _scattered(places: Points, weight: float) -> Mask:
-    """Tell which `places`, in metres, lie in a cloud that is wide in every direction."""
-    if len(places) == 0:
-        return np.zeros(0, bool)
-    rows, columns = (
-        (places.imag // SCATTER_BIN).astype(int),
-        (places.real // SCATTER_BIN).astype(int),
-    )
-    shape = (rows.max() + 1, columns.max() + 1)
-    bins = rows * shape[1] + columns
-
-    def total(values: Floats) -> Floats:
-        binned = np.bincount(bins, values, shape[0] * shape[1]).reshape(shape)
-        window = (SCATTER_BINS, SCATTER_BINS)
-        summed = cv2.boxFilter(binned, -1, window, normalize=False, borderType=cv2.BORDER_CONSTANT)
-        return np.asarray(summed.take(bins))
-
-    x, y = places.real, places.imag
-    count = total(np.ones(len(places)))
-    mean_x, mean_y = total(x) / count, total(y) / count
-    xx, yy = total(x * x) / count - mean_x**2, total(y * y) / count - mean_y**2
-    xy = total(x * y) / count - mean_x * mean_y
-    least_variance = (xx + yy) / 2 - np.hypot((xx - yy) / 2, xy)
-    return np.asarray((count * weight > SCATTER_COUNT - 0.5) & (least_variance > SCATTER_WIDTH**2))

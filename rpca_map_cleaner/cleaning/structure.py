@@ -42,9 +42,8 @@ class Tiling:
         for dy, dx in np.ndindex(3, 3):
             tiles = self.numbers.take(corner + (dy * width + dx), mode="clip")
             local = (offset - complex(dx - 1, dy - 1)) * self.turns.take(tiles)
-            inside = np.flatnonzero(
-                (np.maximum(abs(local.real), abs(local.imag)) < 1) & (tiles >= 0)
-            )
+            reach = np.maximum(abs(local.real), abs(local.imag))
+            inside = np.flatnonzero((reach < 1) & (tiles >= 0))
             entry = (local[inside] + (1 + 1j)) * (SIDE / 2 - 1e-4)
             row, column = entry.imag.astype(np.intp), entry.real.astype(np.intp)
             yield inside, (tiles[inside] * SIDE + row) * SIDE + column
@@ -77,7 +76,7 @@ def low_rank_structure(occupied: Mask, tile_cells: float) -> Structure:
     points = points_of(occupied & ~shrink(occupied))
     upright = _tiles_over(points, occupied.shape, tile_cells / 2)
     tiling = replace(upright, turns=_turns_to_walls(upright.draw(points)))
-    return Structure(tiling, _low_rank(tiling.draw(points)))
+    return Structure(tiling, _lines_only(_low_rank(tiling.draw(points))))
 
 
 def _low_rank(tiles: Floats) -> Floats:
@@ -88,11 +87,13 @@ def _low_rank(tiles: Floats) -> Floats:
         max_iterations=ITERATIONS,
         max_rank=MAX_RANK,
     )
-    low_rank = (split.low_rank + 1) / 2
-    # A speck where two walls' lines cross, or a dense cloud of specks, is low-rank but no wall.
-    line = np.maximum(
-        _ridges(low_rank.mean(axis=1))[:, None], _ridges(low_rank.mean(axis=2))[..., None]
-    )
+    return np.asarray((split.low_rank + 1) / 2)
+
+
+def _lines_only(low_rank: Floats) -> Floats:
+    """Fade what is low-rank but no wall: a dense cloud, or a speck where two walls' lines cross."""
+    columns, rows = _ridges(low_rank.mean(axis=1)), _ridges(low_rank.mean(axis=2))
+    line = np.maximum(columns[:, None, :], rows[:, :, None])
     return np.asarray(np.minimum(low_rank, line / LINE_SHARE))
 
 

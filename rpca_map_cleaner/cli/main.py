@@ -19,6 +19,7 @@ COMMANDS = {
     "recognize": "find the nearest label in a gallery of images",
     "embed": "plot frames or scans in two dimensions",
 }
+OPENCV_OUT_OF_MEMORY = -4  # cv2.Error.StsNoMem, without importing cv2
 INTERRUPTED = 130  # the shell's code for Ctrl-C
 
 
@@ -43,12 +44,18 @@ def main(argv: Sequence[str] | None = None) -> int:
     except MapCleanerError as error:
         print(f"rpca-map: {error}", file=sys.stderr)
         return 1
-    except MemoryError:
+    except Exception as error:
+        if not _is_out_of_memory(error):
+            raise
         print("rpca-map: the input needs more memory than is free", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return INTERRUPTED
     return 0
+
+
+def _is_out_of_memory(error: Exception) -> bool:
+    return isinstance(error, MemoryError) or getattr(error, "code", None) == OPENCV_OUT_OF_MEMORY
 
 
 def _load(command: str) -> ModuleType:
