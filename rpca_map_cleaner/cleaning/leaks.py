@@ -18,6 +18,7 @@ HALL_AREA, HALL_CLEARANCE = 25.0, 0.5  # so many m2 this far from the unknown ne
 NOOK_WALLS, NOOK_AREA = 0.6, 1.0  # a place out of reach stays if it is this walled or this small
 
 # Sealing a window that a robot would fit through needs all of this evidence.
+DOOR_WIDTH = 0.65  # metres; no clear opening this wide, for walkers in a view make scatter too;
 FAN_AREA, FAN_WALLS = 15.0, 0.8  # at most these m2 and this share of wall on the rim,
 CALM_AREA, CALM_REACH = 2.5, 0.75  # at most these m2 lie these metres from any scatter,
 SCATTER_COUNT = 16  # at least this many specks,
@@ -59,12 +60,12 @@ class Regions:
 class Survey:
     """Measures regions against a map's walls, frontiers and scatter."""
 
-    def __init__(self, layers: Layers, marks: Marks, standing: Mask) -> None:
+    def __init__(self, layers: Layers, marks: Marks, walls: Mask) -> None:
         self._resolution = layers.resolution
         self._scatter = marks.outlines.anchors[marks.scattered]
         # Small cells split a mark into several, and large ones run marks together.
         self._speck_weight = layers.coarseness / layers.grain
-        walls, near = standing & ~marks.outlines.paint(marks.clump), 1.5 * layers.grain
+        near = 1.5 * layers.grain
         # Streaks between rays would count as frontier many times over.
         void = grow(shrink(layers.unexplored, near), near)
         self._walled = grow(walls)
@@ -91,7 +92,8 @@ def find_leaks(layers: Layers, marks: Marks, standing: Mask, gates: Mask) -> Lea
     """Judge the free space between the `standing` obstacles, cut at the cells of `gates`."""
     firm = marks.outlines.paint(marks.firm)
     space = ~layers.unexplored & ~firm
-    survey = Survey(layers, marks, standing)
+    walls = standing & ~marks.outlines.paint(marks.clump)
+    survey = Survey(layers, marks, walls)
     parts = survey.measure(space & ~gates)
     if parts.groups.count == 1:
         nothing = np.zeros_like(space)
@@ -108,7 +110,9 @@ def find_leaks(layers: Layers, marks: Marks, standing: Mask, gates: Mask) -> Lea
     rest = survey.measure(space & ~enclosed & ~(gates & grow(enclosed)))
     # A lone patch far from any wall is the frayed end of an honest view.
     behind_wall = rest.groups.touching(grow(gates | firm))
-    glazed = rest.groups.paint(rest.glazed(usual_density) & behind_wall)
+    doorways = gates & grow(enclosed) & ~grow(firm | walls, DOOR_WIDTH / 2 / layers.resolution)
+    has_door = rest.groups.touching(grow(doorways))
+    glazed = rest.groups.paint(rest.glazed(usual_density) & behind_wall & ~has_door)
     shut_off = ~rest.groups.touching(ways) & (rest.wall_share < NOOK_WALLS) & behind_wall
     shut_off &= (rest.area > NOOK_AREA) | (rest.specks > 0)
     fans = glazed | rest.groups.paint(shut_off) & ~grow(ways, layers.robot_radius + SLACK)

@@ -119,11 +119,17 @@ def test_a_fan_through_a_crack_becomes_unknown(fine):
 
 def test_a_fan_that_ends_in_scatter_is_sealed_off(fine):
     tidy = fine.cells.copy()
-    fine.fan(0, 0.6, depth=2.5, spread=1.2)
+    fine.fan(0, 0.45, depth=2.5, spread=1.2)
     fine.dots(scattered(60, 1.2, -1, 3, 1))
     cells = fine.cleaned()
     assert (cells != tidy).sum() < 15
     assert not fine.connects(cells != OCCUPIED, (-1, 0), (1, 0))
+
+
+def test_a_door_stays_open_whatever_lies_beyond(fine):
+    fine.fan(0, 0.7, depth=2.5, spread=1.2)
+    fine.dots(scattered(60, 1.2, -1, 3, 1))
+    assert fine.connects(fine.cleaned() == FREE, (-1, 0), (0.8, 0), 0.25)
 
 
 def test_a_view_that_ends_on_a_dotted_wall_stays(scene):
