@@ -15,6 +15,7 @@ from rpca_map_cleaner.transforms import Rigid, Transform
 
 DETAIL = 0.01
 LIDAR = Lidar(rate=5)
+CENTRED = Rigid()
 EAST_WALL = (7.9, 0.5, 8.1, 5.5)
 
 
@@ -49,7 +50,7 @@ class Robot:
         self.cleaned, self.sweeps, self.time = [], [], 1000.0
         self.cleaner = ScanCleaner(ScanSettings(**settings), self.cleaned.append)
 
-    def mount(self, pose=Rigid()):
+    def mount(self, pose=CENTRED):
         self.cleaner.add_transform(Transform(0, "base", "laser", pose, static=True))
         return self
 
@@ -83,7 +84,7 @@ def no_tf(pose):
 
 
 def cells_in(grid, box):
-    """Return the cells within left, bottom, right and top; unknown where the grid does not reach."""
+    """Return the cells within left, bottom, right and top; unknown outside the grid."""
     (left, low), (right, high) = np.rint(grid.to_cells(np.reshape(box, (2, 2)))).astype(int) + 400
     return np.pad(grid.cells, 400, constant_values=UNKNOWN)[low:high, left:right]
 

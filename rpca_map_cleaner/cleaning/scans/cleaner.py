@@ -154,7 +154,7 @@ class ScanCleaner:
         scan, time, sweep = placed
         if not isinstance(sweep, Sweep):
             # TF seldom starts and ends with the scans.
-            at_an_end = time < GRACE or self._map_room.waited < GRACE and flush
+            at_an_end = time < GRACE or (flush and self._map_room.waited < GRACE)
             self._skip(sweep, quietly=at_an_end)
             return
         self._follow_frame(frame, scan)

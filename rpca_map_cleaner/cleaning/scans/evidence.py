@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -26,10 +25,6 @@ CONFIRMED = 0b111  # a history that ends in three hits
 Window = tuple[slice, slice]
 
 
-def _blank(dtype: type, value: float = 0) -> Any:
-    return field(default_factory=lambda: np.full((TILE, TILE), value, dtype))
-
-
 @dataclass(frozen=True, eq=False)
 class Tile:
     """Never changed once stored, so that a solver on another thread can share it.
@@ -37,13 +32,22 @@ class Tile:
     A cell ages only while it is in view: places out of view are not forgotten.
     """
 
-    history: Integers = _blank(np.uint32)  # a bit for each look, newest lowest; 1 is a hit
-    depth: Integers = _blank(np.uint8)  # looks in the history
-    returns: Floats = _blank(np.float32)  # these three are fading counts of beams
-    glints: Floats = _blank(np.float32)
-    passes: Floats = _blank(np.float32)
-    closest: Floats = _blank(np.float32, np.inf)  # the least range of a hit, in metres
-    track: Mask = _blank(bool)
+    history: Integers  # a bit for each look, newest lowest; 1 is a hit
+    depth: Integers  # looks in the history
+    returns: Floats  # these three are fading counts of beams
+    glints: Floats
+    passes: Floats
+    closest: Floats  # the least range of a hit, in metres
+    track: Mask
+
+    @classmethod
+    def blank(cls) -> "Tile":
+        """Return a tile that nothing has seen."""
+        shape = TILE, TILE
+        returns, glints, passes = np.zeros((3, *shape), np.float32)
+        history, depth = np.zeros(shape, np.uint32), np.zeros(shape, np.uint8)
+        closest, track = np.full(shape, np.inf, np.float32), np.zeros(shape, bool)
+        return cls(history, depth, returns, glints, passes, closest, track)
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -112,7 +116,7 @@ class Evidence:
         tiles = dict(self.tiles)
         for key, part, at in _cut(*box):
             if look.crossings[part].any() or look.returns[part].any():
-                tiles[key] = (tiles.get(key) or Tile()).after(look, part, at, self.resolution)
+                tiles[key] = (tiles.get(key) or Tile.blank()).after(look, part, at, self.resolution)
         return Evidence(self.resolution, tiles, extent)
 
     def survey(self) -> Survey:

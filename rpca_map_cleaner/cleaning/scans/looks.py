@@ -99,4 +99,4 @@ def _counts(points: Points, shape: tuple[int, int]) -> Pixels:
 def _vertices(points: Points) -> Integers:
     """Return cell coordinates as OpenCV draws them: from cell centres, in fixed point."""
     scaled = (points - (0.5 + 0.5j)) * 2**SUBCELL_BITS
-    return np.rint(scaled.view(np.float64)).astype(np.int32).reshape(-1, 2)
+    return np.asarray(np.rint(scaled.view(np.float64)), np.int32).reshape(-1, 2)

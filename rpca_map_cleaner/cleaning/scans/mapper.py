@@ -39,7 +39,7 @@ class ScanMap(NamedTuple):
 
 @dataclass(frozen=True)
 class Snapshot:
-    """The evidence at one moment. It shares nothing that will change, so any thread may solve it."""
+    """The evidence at one moment. Nothing in it will change, so any thread may solve it."""
 
     frame: str
     stamp: float
@@ -65,6 +65,13 @@ class Mapper:
         self._lacks_poses = False
         self._start_over()
 
+    def _start_over(self) -> None:
+        self._evidence = Evidence(self._settings.cell_size)
+        self._look: list[Sweep] = []
+        self._last: Sweep | None = None
+        self._last_time = self._kept_at = self._stamp = 0.0
+        self._began = math.inf
+
     def add(self, sweep: Sweep, time: float, stamp: float) -> None:
         """Take in a sweep, or raise the reason why it is left out."""
         self._check_jump(sweep, time)
@@ -89,13 +96,6 @@ class Mapper:
         if not self._look:
             return None
         return Snapshot(self.frame, self._stamp, self._evidence, tuple(self._look))
-
-    def _start_over(self) -> None:
-        self._evidence = Evidence(self._settings.cell_size)
-        self._look: list[Sweep] = []
-        self._last: Sweep | None = None
-        self._last_time = self._kept_at = self._stamp = 0.0
-        self._began = math.inf
 
     def _adds_little(self, sweep: Sweep, time: float) -> bool:
         if not self._look or time - self._kept_at >= SWEEP_SHARE * self._look_time:

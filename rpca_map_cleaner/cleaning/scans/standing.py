@@ -27,6 +27,12 @@ class Background:
         self.has_moved = False  # ever, by its poses
         self._start_over(-math.inf)
 
+    def _start_over(self, time: float) -> None:
+        self._horizons: deque[Floats] = deque(maxlen=SAMPLES)
+        self._median = self._latest = _silence()
+        self._silent_share, self._sweeps = np.zeros(BEARINGS), 0
+        self._sampled_at = time
+
     def add(self, sweep: Sweep, time: float) -> None:
         """Take in the next sweep."""
         self._anchor = self._anchor or sweep
@@ -75,12 +81,6 @@ class Background:
         is_usual = (abs(past - ranges) < _slack(ranges)).mean(axis=0) >= 0.5
         is_open = self._silent_share[bearings] >= OPEN_SHARE
         return replace(sweep, points=np.where(is_open & ~is_usual, np.nan, sweep.points))
-
-    def _start_over(self, time: float) -> None:
-        self._horizons: deque[Floats] = deque(maxlen=SAMPLES)
-        self._median = self._latest = _silence()
-        self._silent_share, self._sweeps = np.zeros(BEARINGS), 0
-        self._sampled_at = time
 
 
 def _slack(ranges: Floats) -> Floats:

@@ -5,7 +5,7 @@ import numpy as np
 
 from ...arrays import Floats, Mask
 from ...grid import OCCUPIED, UNKNOWN, Grid
-from ..masks import Groups, count_around, distance_to, grow
+from ..masks import Groups, count_around, distance_to, grow, points_of
 from ..pipeline import clean
 from ..settings import Settings
 from .survey import Survey
@@ -17,6 +17,8 @@ LONE_SHARE = 0.5  # asked of a cell that one look alone has hit
 GLASS_SHARE = 0.015  # glass returns a few beams in a hundred, dust far fewer
 
 VISITOR_OUTLINE = 1.25  # metres of outline: two legs at most
+STANCE = 0.1  # metres; half the gap between a person's legs
+POST_RADIUS = 0.05  # metres; the hits on a table leg lie this close to their centre, on average
 WALL_PIECE = 0.4  # metres; a walker's trail is dotted, and has no unbroken piece this long
 JOINED = 0.2  # metres; a doubtful cell this near to a firm one is part of the same thing
 TRAIL, TRAIL_CELLS = 0.3, 2  # metres around a lone mark, and passing cells that it may have there
@@ -24,6 +26,8 @@ PANE_REACH, PANE_GLINTS = 0.1, 1.5  # metres, and the glints within them that ma
 FRINGE = 0.4  # of the returns of the strongest cell beside it
 FRONT_DEPTH, FRONTAGE = 0.5, 1.5  # a room has this many m2 within these metres of the floor
 WALL = 0.15  # metres from the floor within which an obstacle is its wall, whatever lies behind
+DARK_REACH, DARK_WALL = 0.15, 0.2  # metres from a dark edge, and the metres of wall within them
+MANY_BEAMS = 30  # through a cell; the edge of a shadow has fewer
 NOOK = 0.7  # metres from the floor within which one look at an obstacle is enough
 SCATTER_GAP, SCATTER_CELLS = 0.15, 20  # half the metres between the cells of a cloud; their number
 SCATTER_REACH = 3.0  # metres from a cloud within which lone returns are its outliers
@@ -41,7 +45,8 @@ def clean_grid(survey: Survey, settings: Settings) -> Grid:
     floor = _floor(survey, obstacles, panes)
     obstacles &= _indoors(survey, floor, obstacles)
     # Wall structure mends the gaps, and judges only what time has left in doubt.
-    return clean(_grid(survey, obstacles, floor), settings, protect=obstacles & ~doubtful).grid
+    rough = _grid(survey, obstacles | _dark_edges(survey, floor, obstacles), floor)
+    return clean(rough, settings, protect=obstacles & ~doubtful).grid
 
 
 def uncleaned_grid(survey: Survey) -> Grid:
@@ -57,14 +62,21 @@ def noise_grid(survey: Survey, cleaned: Grid) -> Grid:
 
 def _visitors(survey: Survey) -> Mask:
     """Find people who stood for most of the few looks that their place has had."""
-    things = Groups.of(grow(survey.stays, 1.5 * survey.grain))
+    cells = survey.stays
+    things = Groups.of(grow(cells, survey.cells(STANCE)))
+    labels, returns = things.labels[cells], survey.returns[cells].astype(float)
+    totals = np.bincount(labels, returns, things.count) + 1e-9
 
-    def returns_in(cells: Mask) -> Floats:
-        return np.bincount(things.labels[cells], survey.returns[cells], things.count)
+    def mean(values: Floats | Mask) -> Floats:
+        return np.asarray(np.bincount(labels, returns * values, things.count) / totals)
 
-    is_small = things.tally(survey.stays) <= survey.outline_cells(VISITOR_OUTLINE)
-    is_brief = returns_in(survey.stays & survey.brief) > returns_in(survey.stays) / 2
-    return things.paint(is_small & is_brief)
+    places = points_of(cells) * survey.resolution
+    centres = mean(places.real) + 1j * mean(places.imag)
+    # A post looks brief too: it hides between the beams until the lidar comes near.
+    is_post = mean(abs(places - centres[labels])) < POST_RADIUS
+    is_post &= mean(survey.present[cells]) > 0.5
+    is_small = things.tally(cells) <= survey.outline_cells(VISITOR_OUTLINE)
+    return things.paint(is_small & ~is_post & (mean(survey.brief[cells]) > 0.5))
 
 
 def _surfaces(survey: Survey, firm: Mask, visitors: Mask) -> Mask:
@@ -77,11 +89,12 @@ def _surfaces(survey: Survey, firm: Mask, visitors: Mask) -> Mask:
 
 
 def _lone_marks(survey: Survey, firm: Mask) -> Mask:
-    """Find cells that one look hit and none contradicts, unless they lie on a walker's trail."""
+    """Find cells that one look hit and none contradicts, unless they are a trail or dust."""
     passing = (survey.looks > 0) & ~survey.stays & ~survey.glinting
     passing &= ~grow(firm, 2 * survey.grain)
     on_trail = count_around(passing, survey.cells(TRAIL)) > TRAIL_CELLS * survey.grain
-    return np.asarray(survey.stays & (survey.share > LONE_SHARE) & ~on_trail)
+    is_dust = survey.glinting & (survey.returns <= 1)
+    return np.asarray(survey.stays & (survey.share > LONE_SHARE) & ~on_trail & ~is_dust)
 
 
 def _panes(survey: Survey, solid: Mask, firm: Mask) -> Mask:
@@ -137,6 +150,13 @@ def _indoors(survey: Survey, floor: Mask, obstacles: Mask) -> Mask:
     in_nook = (to_floor <= NOOK) & (is_clear | repeats & ~clouds)
     apart = repeats & np.where(scatter, to_outdoors > SCATTER_REACH, is_clear)
     return np.asarray((to_floor <= WALL) | in_nook | apart)
+
+
+def _dark_edges(survey: Survey, floor: Mask, obstacles: Mask) -> Mask:
+    """Find where a wall runs on without returns: floor that many beams crossed stops dead there."""
+    edge = grow(floor, 1) & ~floor & (survey.passes == 0) & ~grow(obstacles, survey.grain)
+    at_wall = count_around(obstacles, survey.cells(DARK_REACH)) >= survey.outline_cells(DARK_WALL)
+    return np.asarray(edge & at_wall & grow(survey.passes >= MANY_BEAMS, 3 * survey.grain))
 
 
 def _grid(survey: Survey, occupied: Mask, free: Mask) -> Grid:

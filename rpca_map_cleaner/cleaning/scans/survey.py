@@ -14,12 +14,13 @@ GLINT_SHARE = 1 / 3
 
 @dataclass(frozen=True)
 class Survey:
-    """Arrays are `[y, x]`. `Verdict` explains the first four, and `Tile` the others."""
+    """Arrays are `[y, x]`. `Verdict` explains the first five, and `Tile` the others."""
 
     resolution: float
     origin: Pose
     stays: Mask
     looks: Integers
+    present: Mask
     lately: Mask
     brief: Mask
     returns: Floats
@@ -30,10 +31,12 @@ class Survey:
     @classmethod
     def blank(cls, shape: tuple[int, int], resolution: float, origin: Pose) -> "Survey":
         """Return a survey in which nothing was seen."""
-        stays, lately, brief, track = np.zeros((4, *shape), bool)
+        stays, present, lately, brief, track = np.zeros((5, *shape), bool)
         returns, glints, passes = np.zeros((3, *shape), np.float32)
         looks = np.zeros(shape, np.uint8)
-        return cls(resolution, origin, stays, looks, lately, brief, returns, glints, passes, track)
+        return cls(
+            resolution, origin, stays, looks, present, lately, brief, returns, glints, passes, track
+        )
 
     @cached_property
     def share(self) -> Floats:

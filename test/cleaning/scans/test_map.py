@@ -98,7 +98,7 @@ def test_a_thin_leg_outlasts_a_long_stand_where_the_beams_miss_it():
 
 
 def test_an_hour_of_standing_neither_erodes_the_map_nor_grows():
-    world, lidar, faults = room(BOX), Lidar(180, rate=1), Faults(people=3)
+    world, lidar, faults = room(BOX), Lidar(180, rate=0.5, sweep_share=0), Faults(people=3)
     robot = Robot().mount().run(world, shuttle((2, 1), (6, 5), 8), 16)
     before, sizes = robot.solve().grid, []
     for seconds in (600, 3000):

@@ -168,7 +168,15 @@ def test_beam_counts_may_vary_or_be_zero():
 def test_mutated_messages_raise_nothing_and_every_scan_comes_back_in_order(seed):
     rng, sent = np.random.default_rng(seed), []
     odd = [math.nan, math.inf, -math.inf, 0.0, -1.0, 1e-30, 1e30, 3.0]
-    names = "stamp angle_min angle_increment range_min range_max time_increment scan_time".split()
+    names = [
+        "stamp",
+        "angle_min",
+        "angle_increment",
+        "range_min",
+        "range_max",
+        "time_increment",
+        "scan_time",
+    ]
     robot = Robot().mount()
 
     def mutate(scan):
