@@ -27,7 +27,6 @@ def demo(folder: Path) -> None:
     """Leave the cleaned map, a before and after picture and a Gazebo world in `folder`."""
     with Rig() as rig:
         rig.start("map_cleaner", parameters={"input": "scan", "output_dir": str(folder)})
-        rig.wait("map_cleaner to start", lambda: rig.node.count_subscribers("scan"))
         rig.start("sim_lidar", parameters={"time_factor": TIME_FACTOR, "publish_map": True})
         before, after = _drive_one_lap(rig)
         saved, world = _ask(rig, "save"), _ask(rig, "export")

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from rclpy.node import Node
 
 # Seconds. With Python's 5 ms, a scan would wait that long for the solver after each numpy call.
-SWITCH_INTERVAL = 2e-4
+SWITCH_INTERVAL = 5e-5
 
 
 class Behaviour(Protocol):
