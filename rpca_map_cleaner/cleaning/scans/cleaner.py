@@ -1,6 +1,7 @@
 """The one object that the node and the bag command feed, so that both give the same map."""
 
 import math
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
@@ -50,7 +51,7 @@ class ScanCleaner:
     ) -> None:
         self.settings, self._on_clean = settings, on_clean
         self._tf, self._notes = TransformBuffer(), Notes()
-        self._newest: Scan | None = None
+        self._recent: deque[Scan] = deque(maxlen=2)
         self._filter_room = WaitingRoom(self._tf, settings.transform_wait, whole_sweep=False)
         self.reset()
 
@@ -63,7 +64,8 @@ class ScanCleaner:
         self._motion, self._motion_frame = MotionFilter(), ""
         self._mapper = Mapper("", settings, self._notes)
         self._correction: Rigid | None = None
-        self._newest = None
+        self._recent.clear()
+        self._stray: Scan | None = None
         self.is_still = False  # TF has no motion for the lidar
         self.scans_mapped = self.scans_skipped = 0
         self.problem: InputError | None = None  # why scans are being left out of the map now
@@ -86,14 +88,21 @@ class ScanCleaner:
         try:
             scan.check()
         except InputError as error:
-            self._filter(flush=True)
             self._skip(error)
-            self._finish(scan)
+            self._pass_unchanged(scan)
             return
-        if self._newest and scan.stamp < self._newest.stamp - TIME_JUMP:
+        # One wrong stamp, too early or too late, must not cost the map: it takes two.
+        stray, self._stray = self._stray, None
+        if self._recent and scan.stamp < min(last.stamp for last in self._recent) - TIME_JUMP:
+            if stray is None:
+                self._stray = scan
+                self._pass_unchanged(scan)
+                return
             self._notes.warn("time jumped back: starting over")
             self.reset()
-        self._newest, self._notes.now = scan, scan.stamp
+            self._map_room.add(stray)
+        self._recent.append(scan)
+        self._notes.now = scan.stamp
         if self._on_clean:
             self._filter_room.add(scan)
         self._map_room.add(scan)
@@ -116,15 +125,21 @@ class ScanCleaner:
         self._map(flush=flush)
 
     def _filter(self, *, flush: bool) -> None:
-        if not (self._filter_room and self._newest):
+        if not self._filter_room:
             return
-        frame = fixed_frame(self._tf, self._newest.frame, [frame_name(self.settings.odom_frame)])
+        frame = fixed_frame(
+            self._tf, self._recent[-1].frame, [frame_name(self.settings.odom_frame)]
+        )
         if frame != self._motion_frame:
             self._motion, self._motion_frame = MotionFilter(), frame
         for scan, time, sweep in self._filter_room.release(frame, flush=flush):
             self._finish(
                 scan, self._motion.moving(sweep, time) if isinstance(sweep, Sweep) else None
             )
+
+    def _pass_unchanged(self, scan: Scan) -> None:
+        self._filter(flush=True)  # the scans before it go first
+        self._finish(scan)
 
     def _finish(self, scan: Scan, moving: Mask | None = None) -> None:
         if self._on_clean:
@@ -133,9 +148,9 @@ class ScanCleaner:
 
     def _map(self, *, flush: bool) -> None:
         room = self._map_room
-        if not (room and self._newest):
+        if not room:
             return
-        frame = self._grid_frame(self._newest.frame)
+        frame = self._grid_frame(self._recent[-1].frame)
         if not self.frame and not self._tf.moving_roots() and room.waited < GRACE and not flush:
             return  # the first transforms may be just behind the first scans
         for placed in room.release(frame, flush=flush):

@@ -22,6 +22,7 @@ SLENDER, BEAM_GAP = 0.2, 0.04
 FURTHER = 1.3  # times the range from which such a post was seen
 CONFIRMED = 0b111  # a history that ends in three hits
 
+Box = tuple[int, int, int, int]  # bottom, left, top and right, in cells
 Window = tuple[slice, slice]
 
 
@@ -99,25 +100,23 @@ class Evidence:
 
     resolution: float
     tiles: Mapping[tuple[int, int], Tile] = field(default_factory=dict)  # by row and column
-    extent: tuple[int, int, int, int] | None = None  # bottom, left, top, right, in cells
+    extent: Box | None = None
+
+    def check_room(self, place: complex, reach: float) -> None:
+        """Refuse a view of `reach` metres around `place` that would make the map too large."""
+        x, y, cells = (round(v / self.resolution) for v in (place.real, place.imag, reach))
+        bottom, left, top, right = self._extended((y - cells, x - cells, y + cells, x + cells))
+        check_size(top - bottom, right - left)
 
     def after(self, look: Look) -> "Evidence":
         """Return the evidence with `look` added."""
         height, width = look.returns.shape
-        box = extent = look.bottom, look.left, look.bottom + height, look.left + width
-        if old := self.extent:
-            extent = (
-                min(old[0], box[0]),
-                min(old[1], box[1]),
-                max(old[2], box[2]),
-                max(old[3], box[3]),
-            )
-        check_size(extent[2] - extent[0], extent[3] - extent[1])
+        box = look.bottom, look.left, look.bottom + height, look.left + width
         tiles = dict(self.tiles)
         for key, part, at in _cut(*box):
             if look.crossings[part].any() or look.returns[part].any():
                 tiles[key] = (tiles.get(key) or Tile.blank()).after(look, part, at, self.resolution)
-        return Evidence(self.resolution, tiles, extent)
+        return Evidence(self.resolution, tiles, self._extended(box))
 
     def survey(self) -> Survey:
         """Split each tile that is new since the last call, and join them all."""
@@ -132,6 +131,10 @@ class Evidence:
                 for name, values in tile.verdict._asdict().items():
                     getattr(survey, name)[part][hit] = values
         return survey
+
+    def _extended(self, box: Box) -> Box:
+        old = self.extent or box
+        return min(old[0], box[0]), min(old[1], box[1]), max(old[2], box[2]), max(old[3], box[3])
 
 
 def _cut(

@@ -78,6 +78,7 @@ class Mapper:
         self._last, self._last_time = sweep, time
         if sweep.is_guess or self._adds_little(sweep, time):
             return
+        self._evidence.check_room(sweep.origin, self._settings.max_range)
         self._check_motion(sweep, time)
         sweep = self._background.without_passers_by(sweep)
         too_far = abs(sweep.rays) > self._settings.max_range

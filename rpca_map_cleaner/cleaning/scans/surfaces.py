@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from ...arrays import Floats, Mask
-from ...grid import OCCUPIED, UNKNOWN, Grid
+from ...arrays import Cells, Floats, Mask
+from ...grid import FREE, OCCUPIED, UNKNOWN, Grid
 from ..masks import Groups, count_around, distance_to, grow, points_of
 from ..pipeline import clean
 from ..settings import Settings
@@ -45,8 +45,8 @@ def clean_grid(survey: Survey, settings: Settings) -> Grid:
     floor = _floor(survey, obstacles, panes)
     obstacles &= _indoors(survey, floor, obstacles)
     # Wall structure mends the gaps, and judges only what time has left in doubt.
-    rough = _grid(survey, obstacles | _dark_edges(survey, floor, obstacles), floor)
-    return clean(rough, settings, protect=obstacles & ~doubtful).grid
+    mended = clean(_grid(survey, obstacles, floor), settings, protect=obstacles & ~doubtful).grid
+    return mended.with_cells(np.where(_dark_edges(survey, mended.cells), OCCUPIED, mended.cells))
 
 
 def uncleaned_grid(survey: Survey) -> Grid:
@@ -152,9 +152,11 @@ def _indoors(survey: Survey, floor: Mask, obstacles: Mask) -> Mask:
     return np.asarray((to_floor <= WALL) | in_nook | apart)
 
 
-def _dark_edges(survey: Survey, floor: Mask, obstacles: Mask) -> Mask:
+def _dark_edges(survey: Survey, cells: Cells) -> Mask:
     """Find where a wall runs on without returns: floor that many beams crossed stops dead there."""
-    edge = grow(floor, 1) & ~floor & (survey.passes == 0) & ~grow(obstacles, survey.grain)
+    obstacles = cells == OCCUPIED
+    edge = (cells == UNKNOWN) & grow(cells == FREE, 1) & ~grow(obstacles, survey.grain)
+    edge &= survey.passes == 0
     at_wall = count_around(obstacles, survey.cells(DARK_REACH)) >= survey.outline_cells(DARK_WALL)
     return np.asarray(edge & at_wall & grow(survey.passes >= MANY_BEAMS, 3 * survey.grain))
 

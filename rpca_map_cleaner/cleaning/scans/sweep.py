@@ -15,7 +15,8 @@ from ...transforms import Rigid
 MAX_SWEEP_TIME = 0.5  # seconds; a driver that claims more has its units wrong
 BEARINGS = 1440  # entries around a horizon: as fine as common lidars
 TELLING_TURN = 0.02  # radians in a sweep; with less, every beam order looks alike
-TRIAL_INTERVAL, TRIALS = 0.3, 40  # seconds between trials of the beam order; trials that settle it
+TRIAL_INTERVAL = 0.3  # seconds between trials of the beam order
+SETTLING_TURN = 8.0  # radians within the sweeps tried, after which the order is known
 MISFIT_CAP = 0.15  # metres; a larger difference is another object, not a worse fit
 DRIVER_CREDIT = 0.01  # metres of summed misfit by which another order must beat the declared one
 
@@ -111,23 +112,23 @@ class Deskewer:
     def __init__(self) -> None:
         self._misfits = dict.fromkeys(BeamOrder, 0.0)
         self._last: dict[BeamOrder, Sweep] = {}
-        self._last_stamp, self._trials = -math.inf, 0
+        self._last_stamp, self._trials, self._turned = -math.inf, 0, 0.0
 
     def place(self, scan: Scan, start: Rigid, end: Rigid) -> Sweep:
         """Place `scan` by the beam order that has fitted best so far."""
-        is_due = self._trials < TRIALS and scan.stamp - self._last_stamp >= TRIAL_INTERVAL
-        if is_due:
+        turn = start.apart(end)[1]
+        is_due = self._turned < SETTLING_TURN and scan.stamp - self._last_stamp >= TRIAL_INTERVAL
+        if is_due and turn >= TELLING_TURN:
             self._try_orders(scan, start, end)
+            self._turned += turn
         declared = BeamOrder((scan.time_increment > 0) - (scan.time_increment < 0))
         best = min(BeamOrder, key=lambda o: self._misfits[o] - DRIVER_CREDIT * (o is declared))
         sweep = place(scan, start, end, best)
-        if self._trials < 2 and scan.time_increment and start.apart(end)[1] >= TELLING_TURN:
+        if self._trials < 2 and scan.time_increment and turn >= TELLING_TURN:
             return replace(sweep, is_guess=True)
         return sweep
 
     def _try_orders(self, scan: Scan, start: Rigid, end: Rigid) -> None:
-        if start.apart(end)[1] < TELLING_TURN:
-            return
         sweeps = {order: place(scan, start, end, order) for order in BeamOrder}
         for order, earlier in self._last.items():
             self._misfits[order] += _misfit(sweeps[order], earlier)

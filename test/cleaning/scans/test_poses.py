@@ -141,6 +141,23 @@ def test_time_jumping_back_resets_the_map_but_keeps_the_mount():
     assert robot.solve() == Robot().mount().run(room(), DRIVE, 4).solve()
 
 
+@pytest.mark.parametrize("stamp", [0.0, 2e9])
+def test_one_wrong_stamp_does_not_cost_the_map(stamp):
+    robot = Robot().mount().run(WORLD, DRIVE, 4)
+    robot.run(WORLD, standing(), 0.2, edit=lambda scan: replace(scan, stamp=stamp))
+    grid = robot.run(room((3.5, 0, 3.6, 6)), DRIVE, 12).solve().grid
+    assert covered(grid, EAST_WALL) > 0.9
+    assert covered(grid, (3.4, 1, 3.6, 5)) > 0.9
+
+
+def test_a_drive_past_the_size_limit_is_refused_and_the_map_stays():
+    robot = Robot().mount().run(WORLD, DRIVE, 4)
+    robot.time += 3600
+    robot.run(WORLD, DRIVE, 4, tf=shifted(5000))
+    assert "past the limit" in str(robot.cleaner.problem)
+    assert covered(robot.solve().grid, BOX_FRONT) > 0.9
+
+
 def test_reset_forgets_the_map_and_loses_no_scan():
     robot = Robot().mount().run(WORLD, DRIVE, 4).run(WORLD, DRIVE, 0.2, tf=no_tf)
     robot.cleaner.reset()
