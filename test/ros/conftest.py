@@ -1,7 +1,16 @@
-import pytest
-from ros_rig import Cleaner, Rig  # skips this folder where there is no ROS
+from importlib.util import find_spec
 
-from rpca_map_cleaner.ros.rig import stop
+import pytest
+
+if find_spec("rclpy"):
+    from ros_rig import Cleaner, Rig
+
+    from rpca_map_cleaner.ros.rig import stop
+else:  # a skip raised here would make pytest 7 skip every other folder too
+    collect_ignore_glob = ["test_*.py"]
+
+    def pytest_terminal_summary(terminalreporter):
+        terminalreporter.write_line("test/ros was left out: it needs ROS 2; `make test` sets it up")
 
 
 @pytest.fixture
