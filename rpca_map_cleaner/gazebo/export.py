@@ -1,6 +1,7 @@
 """Write a folder that Gazebo opens from anywhere, with the map that matches it."""
 
 import logging
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,7 +12,7 @@ from ..arrays import Mask, Pixels
 from ..cleaning.settings import DEFAULTS
 from ..errors import InputError, OutputError
 from ..formats.atomic import refuse_overwriting, write_files
-from ..formats.maps import map_files, map_paths
+from ..formats.maps import map_files
 from ..formats.pictures import encode_picture
 from ..grid import FREE, OCCUPIED, Grid
 from . import sdf
@@ -83,10 +84,11 @@ def export_world(
         top = {WORLD: sdf.world(walls.model, robot, centre, size, settings)}
 
     # The SDF comes last: there is no world to open until all that it needs is in place.
-    files = map_files(grid, folder / MAP)
-    files |= {folder / name: content for name, content in (walls.files | top).items()}
+    files = {folder / name: content for name, content in walls.files.items()}
+    files |= map_files(grid, folder / MAP)
+    files |= {folder / name: content for name, content in top.items()}
     refuse_overwriting(files, inputs)
-    _refuse_another_map(folder)
+    _refuse_namesakes(files, folder)
     write_files(files)
     return Exported(folder / (MODEL if settings.model else WORLD), walls.summary)
 
@@ -143,10 +145,9 @@ def _ground(grid: Grid) -> tuple[tuple[float, float], float]:
     return (x, y), diagonal + 2 * GROUND_MARGIN
 
 
-def _refuse_another_map(folder: Path) -> None:
-    """An earlier export is replaced, but a map that merely has the same name is someone's work."""
-    if any((folder / name).exists() for name in (sdf.MESH, sdf.HEIGHTS, WORLD, MODEL)):
+def _refuse_namesakes(paths: Iterable[Path], folder: Path) -> None:
+    """An earlier export is replaced, but a map or a world that only shares a name is not."""
+    if os.path.lexists(folder / sdf.MESH) or os.path.lexists(folder / sdf.HEIGHTS):
         return
-    for path in map_paths(folder / MAP):
-        if path.exists():
-            raise OutputError(f"{path}: is not from an earlier export; choose another folder")
+    for path in filter(os.path.lexists, paths):
+        raise OutputError(f"{path}: is not from an earlier export; choose another folder")

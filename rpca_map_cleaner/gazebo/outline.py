@@ -6,10 +6,12 @@ An outline is an (n, 2, 2) array of edges, each a start and an end, with the sol
 import numpy as np
 
 from ..arrays import Integers, Mask
+from ..errors import InputError
 
 # The four cells around a lattice point, as bits.
 SOUTH_WEST, SOUTH_EAST, NORTH_WEST, NORTH_EAST = 1, 2, 4, 8
 STRAIGHT = (0, 3, 5, 10, 12, 15)  # no corner: empty, full, or halved by a straight edge
+MAX_CORNERS = 3_000_000  # some 12 million triangles, which take 6 GB to make
 ROWS_AT_ONCE = 256  # keeps the working arrays in the cache, however large the map
 
 
@@ -29,7 +31,7 @@ def exact_outline(solid: Mask) -> Integers:
 
 def _corners(solid: Mask) -> Integers:
     """Return x, y and the bits of each lattice point where the outline turns, row by row."""
-    found = []
+    found, count = [], 0
     for first in range(0, len(solid) + 1, ROWS_AT_ONCE):
         rows = solid[max(first - 1, 0) : first + ROWS_AT_ONCE].view(np.uint8)
         rows = np.pad(rows, ((int(first == 0), int(first + ROWS_AT_ONCE > len(solid))), (1, 1)))
@@ -37,6 +39,11 @@ def _corners(solid: Mask) -> Integers:
         around = pairs[:-1] + NORTH_WEST * pairs[1:]
         touched = np.flatnonzero(around != 0)
         turning = touched[~np.isin(around.flat[touched], STRAIGHT)]
+        if (count := count + len(turning)) > MAX_CORNERS:
+            raise InputError(
+                f"the walls have over {MAX_CORNERS:,} corners, too many for a mesh; "
+                "clean or crop the map"
+            )
         y, x = np.divmod(turning, around.shape[1])
         found.append([x, y + first, around.flat[turning]])
     return np.concatenate(found, axis=1)

@@ -23,7 +23,8 @@ SLACK = 4 * NUDGE  # what nudging can add to a distance
 
 def simplified_outline(solid: Mask, tolerance: float, robot_width: float) -> Integers:
     """Return an outline with few edges that lies within `tolerance` of the `solid` cells."""
-    tolerance = min(tolerance, LARGEST_TOLERANCE)
+    # A resolution from a ROS message is a float32, which makes one cell a hair less than 1.
+    tolerance = min(round(tolerance, 6), LARGEST_TOLERANCE)
     sealed = _seal_cracks(solid, tolerance, robot_width)
     loops, core = rings(exact_outline(sealed)), thinned(sealed, math.ceil(tolerance))
     choices = shortcuts(loops, core, tolerance)

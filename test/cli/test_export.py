@@ -107,6 +107,7 @@ def test_a_model_folder_keeps_its_name_as_text(export, tmp_path):
         (Grid(np.full((9, 9), OCCUPIED), 0.05), ["--robot"], "no free place"),
         (room((5e5, 4e6, 0)), [], "move its origin"),
         (room((900, 0, 0)), ["--format=heightmap", "--gazebo=classic"], "export a mesh"),
+        (Grid(np.tile([[0, 100], [100, 0]], (900, 900)), 0.05), ["--no-clean"], "too many"),
         (room(), ["--relief"], "needs a bare image"),
         (room(), ["--format=heightmap", "--simplify=0.1"], "a mesh only"),
         (room(), ["--model", "--robot"], "only the walls"),
@@ -125,6 +126,12 @@ def test_no_map_of_the_user_is_overwritten(export, tmp_path):
     assert "would overwrite the input" in export(folder / "map.yaml")
     assert "not from an earlier export" in export(room())
     assert contents(folder) == before
+
+
+def test_no_world_of_the_user_is_overwritten(export, tmp_path):
+    (tmp_path / "world.sdf").write_text("mine")
+    assert "not from an earlier export" in export(room(), folder=tmp_path)
+    assert (tmp_path / "world.sdf").read_text() == "mine"
 
 
 @pytest.mark.parametrize("files_that_fit", range(4))
