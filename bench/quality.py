@@ -11,7 +11,7 @@ from rpca_map_cleaner.sim.lidar import BUSY_DAY, NO_FAULTS, Lidar, Sweep
 from rpca_map_cleaner.sim.survey import KEY_SCAN_INTERVAL, slam_map, survey
 from rpca_map_cleaner.transforms import Rigid, Transform
 
-from . import baselines
+from . import baselines, stand_ins
 from .measure import print_table
 from .scores import COLUMNS, Judge, Tally, percentages
 
@@ -23,6 +23,8 @@ MAP_CLEANERS: dict[str, Callable[[Grid], Grid]] = {
     "nav2 denoise rule": baselines.denoise_rule,
     "3 x 3 median": baselines.median,
     "filter chain": baselines.filter_chain,
+    "rpca-map without L": stand_ins.size_alone,
+    "rpca-map, a line vote for L": stand_ins.line_vote,
     "rpca-map, from the map": lambda grid: clean(grid).grid,
 }
 

@@ -18,12 +18,14 @@ HALL_AREA, HALL_CLEARANCE = 25.0, 0.5  # so many m2 this far from the unknown ne
 NOOK_WALLS, NOOK_AREA = 0.6, 1.0  # a place out of reach stays if it is this walled or this small
 
 # Sealing a window that a robot would fit through needs all of this evidence.
-DOOR_WIDTH = 0.65  # metres; no clear opening this wide, for walkers in a view make scatter too;
 FAN_AREA, FAN_WALLS = 15.0, 0.8  # at most these m2 and this share of wall on the rim,
 CALM_AREA, CALM_REACH = 2.5, 0.75  # at most these m2 lie these metres from any scatter,
 SCATTER_COUNT = 16  # at least this many specks,
 SCATTER_PER_AREA, SCATTER_PER_WALL = 2.5, 2.5  # and so many a m2 and a metre of wall,
 SCATTER_CONTRAST = 3.0  # and so many times denser than in the main room, which may be speckled too
+# Walkers seen through a door make scatter too. So a clear opening of this many metres is sealed
+# only before this many marks a m2, between which no robot could drive.
+DOOR_WIDTH, THICKET = 0.65, 16.0
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ class Regions:
     wall_length: Floats  # metres of the rim
     wall_share: Floats
     specks: Floats  # of scatter
+    marks: Floats  # short ones amid scatter, whether or not L holds them
 
     def glazed(self, usual_density: float) -> Mask:
         """Tell which regions end in scatter rather than on walls."""
@@ -62,9 +65,10 @@ class Survey:
 
     def __init__(self, layers: Layers, marks: Marks, walls: Mask) -> None:
         self._resolution = layers.resolution
-        self._scatter = marks.outlines.anchors[marks.scattered]
+        self._specks = marks.outlines.anchors[marks.scattered]
+        self._marks = marks.outlines.anchors[marks.clump]
         # Small cells split a mark into several, and large ones run marks together.
-        self._speck_weight = layers.coarseness / layers.grain
+        self._weight = layers.coarseness / layers.grain
         near = 1.5 * layers.grain
         # Streaks between rays would count as frontier many times over.
         void = grow(shrink(layers.unexplored, near), near)
@@ -76,7 +80,10 @@ class Survey:
     def measure(self, space: Mask) -> Regions:
         groups = Groups.of(space, connectivity=4)
         walled, opened = groups.tally(self._walled & space), groups.tally(self._open & space)
-        specks = np.bincount(sample(groups.labels, self._scatter), minlength=groups.count)
+        specks, marks = (
+            np.bincount(sample(groups.labels, places), minlength=groups.count) * self._weight
+            for places in (self._specks, self._marks)
+        )
         return Regions(
             groups,
             area=groups.tally(space) * self._resolution**2,
@@ -84,7 +91,8 @@ class Survey:
             calm_area=groups.tally(self._calm & space) * self._resolution**2,
             wall_length=walled * self._resolution,
             wall_share=walled / np.maximum(walled + opened, 1),
-            specks=specks * self._speck_weight,
+            specks=specks,
+            marks=marks,
         )
 
 
@@ -112,6 +120,7 @@ def find_leaks(layers: Layers, marks: Marks, standing: Mask, gates: Mask) -> Lea
     behind_wall = rest.groups.touching(grow(gates | firm))
     doorways = gates & grow(enclosed) & ~grow(firm | walls, DOOR_WIDTH / 2 / layers.resolution)
     has_door = rest.groups.touching(grow(doorways))
+    has_door &= rest.marks < THICKET * rest.area
     glazed = rest.groups.paint(rest.glazed(usual_density) & behind_wall & ~has_door)
     shut_off = ~rest.groups.touching(ways) & (rest.wall_share < NOOK_WALLS) & behind_wall
     shut_off &= (rest.area > NOOK_AREA) | (rest.specks > 0)

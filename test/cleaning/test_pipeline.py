@@ -126,10 +126,16 @@ def test_a_fan_that_ends_in_scatter_is_sealed_off(fine):
     assert not fine.connects(cells != OCCUPIED, (-1, 0), (1, 0))
 
 
-def test_a_door_stays_open_whatever_lies_beyond(fine):
+def test_a_door_with_walkers_beyond_it_stays_open(fine):
     fine.fan(0, 0.7, depth=2.5, spread=1.2)
     fine.dots(scattered(60, 1.2, -1, 3, 1))
     assert fine.connects(fine.cleaned() == FREE, (-1, 0), (0.8, 0), 0.25)
+
+
+def test_a_wide_window_onto_dense_scatter_is_sealed(fine):
+    fine.fan(0, 0.9, depth=1.8, spread=0.9)
+    fine.dots(scattered(150, 0.4, -0.9, 2, 0.9))
+    assert not fine.connects(fine.cleaned() != OCCUPIED, (-1, 0), (3, 0))
 
 
 def test_a_view_that_ends_on_a_dotted_wall_stays(scene):

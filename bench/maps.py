@@ -1,0 +1,64 @@
+"""How fast one map is cleaned: beside plain RPCA of the same image, and as the map grows."""
+
+import tracemalloc
+
+import numpy as np
+from pyrpca import rpca_pcp_ialm
+
+from rpca_map_cleaner import Grid, clean
+from rpca_map_cleaner.grid import OCCUPIED, UNKNOWN
+from rpca_map_cleaner.sim.buildings import random_building
+from rpca_map_cleaner.sim.survey import surveyed_map
+
+from .measure import best_seconds, print_table
+
+CELL = 0.05
+
+
+def main() -> None:
+    buildings = [surveyed_map(random_building(seed), seed=seed).cells for seed in range(4)]
+    site = campus(buildings, 1000)
+    ours = best_seconds(lambda: clean(site), repeats=5)
+    image = np.where(site.cells == OCCUPIED, 1.0, 0.0)
+    theirs = best_seconds(lambda: rpca_pcp_ialm(image, 1000**-0.5, verbose=False), repeats=1)
+    print_table(
+        "One map of 1000 x 1000 cells",
+        ["clean() s", "pyrpca on the image s", "Ratio"],
+        [[ours, theirs, theirs / ours]],
+    )
+
+    lone = np.full((4000, 4000), UNKNOWN, np.int8)
+    lone[:1000, :1000] = site.cells
+    maps = {f"{side} x {side}, full": campus(buildings, side) for side in (500, 1000, 2000, 4000)}
+    maps["1000 x 1000 on a canvas of 4000 x 4000"] = Grid(lone, CELL)
+    print_table(
+        "As the map grows",
+        ["Cells", "Occupied cells", "Seconds", "Microseconds an occupied cell", "Peak MiB"],
+        ([name, *_cost(grid)] for name, grid in maps.items()),
+    )
+
+
+def campus(buildings: list[np.ndarray], side: int) -> Grid:
+    """Fill a square canvas with the buildings, in rows."""
+    cells = np.full((side, side), UNKNOWN, np.int8)
+    pitch = 333  # cells: about one building and its fans
+    for number, (row, column) in enumerate(np.ndindex(-(-side // pitch), -(-side // pitch))):
+        building = buildings[number % len(buildings)]
+        top, left = (np.array(building.shape) - pitch) // 2
+        place = cells[row * pitch :, column * pitch :][:pitch, :pitch]
+        place[:] = building[top:, left:][: place.shape[0], : place.shape[1]]
+    return Grid(cells, CELL)
+
+
+def _cost(grid: Grid) -> list[object]:
+    seconds = best_seconds(lambda: clean(grid), repeats=2)
+    tracemalloc.start()
+    clean(grid)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    occupied = np.count_nonzero(grid.cells == OCCUPIED)
+    return [occupied, seconds, 1e6 * seconds / occupied, round(peak / 2**20)]
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,32 @@
+"""The map cleaner with something plainer in place of L, to show what Robust PCA contributes."""
+
+from collections.abc import Callable
+from unittest.mock import patch
+
+import numpy as np
+
+from rpca_map_cleaner import Grid, clean
+from rpca_map_cleaner.arrays import Floats
+from rpca_map_cleaner.cleaning import structure
+
+FULL_ENOUGH = 0.37  # of a line: the share from which the cleaner's sparsity weight keeps it in L
+
+
+def line_vote(grid: Grid) -> Grid:
+    """In the same turned tiles, a row or column that is full enough is wall from end to end."""
+
+    def vote(tiles: Floats) -> Floats:
+        rows, columns = (tiles.mean(axis, keepdims=True) > FULL_ENOUGH for axis in (2, 1))
+        return (rows | columns).astype(np.float32)
+
+    return _clean_with(vote, grid)
+
+
+def size_alone(grid: Grid) -> Grid:
+    """Nothing is in L, so only size and shape tell walls from noise."""
+    return _clean_with(np.zeros_like, grid)
+
+
+def _clean_with(low_rank: Callable[[Floats], Floats], grid: Grid) -> Grid:
+    with patch.object(structure, "_low_rank", low_rank):
+        return clean(grid).grid
