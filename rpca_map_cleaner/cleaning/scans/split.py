@@ -39,8 +39,8 @@ def split(history: Integers, depth: Integers) -> Verdict:
     hits = np.unpackbits(octets, axis=1, bitorder="little").view(np.bool_)
     looks = hits.sum(axis=1, dtype=np.uint8)
     stays = looks == depth
-    # One hit among misses is sparse whatever the other rows do.
-    contested = ~stays & (looks > 1)
+    # One hit among misses is sparse whatever the other rows do, and so are a few that have ended.
+    contested = ~stays & (looks > 1) & (hits[:, 0] | (looks > depth // 4))
     if contested.any():
         stays[contested] = _low_rank_now(hits[contested], depth[contested]) > 0
     stays |= hits[:, 0] & (looks > depth // 2)  # in doubt, an obstacle is kept

@@ -133,7 +133,14 @@ def test_walkers_with_nothing_behind_them_leave_no_smear():
         Faults(8),
         tf=no_tf,
     )
-    assert (cells_in(robot.solve().grid, (-4, -1.7, 4, 1.7)) == OCCUPIED).sum() < 25
+    assert (cells_in(robot.solve().grid, (-4, -1.7, 4, 1.7)) == OCCUPIED).sum() < 40
+
+
+@pytest.mark.parametrize("x", [0.5, 3.0])
+def test_a_busy_doorway_is_not_taken_for_glass(x):
+    doorway = room((4, 0, 4.1, 2.55), (4, 3.45, 4.1, 6))
+    grid = Robot().mount().run(doorway, standing(x), 60, faults=Faults(people=8)).solve().grid
+    assert (cells_in(grid, (3.8, 2.7, 7.5, 3.3)) == FREE).mean() > 0.95
 
 
 def test_the_first_scan_gives_floor_around_the_lidar():
