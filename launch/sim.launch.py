@@ -23,6 +23,14 @@ def generate_launch_description() -> LaunchDescription:
         package="rpca_map_cleaner",
         executable="sim_lidar",
         namespace=LaunchConfiguration("namespace"),
+        remappings=[
+            *(
+                (name, LaunchConfiguration(f"{name}_topic"))
+                for name in ("map", "scan", "scan_image")
+            ),
+            ("/tf", LaunchConfiguration("tf_topic")),
+            ("/tf_static", [LaunchConfiguration("tf_topic"), "_static"]),
+        ],
         output="screen",
         parameters=[
             {

@@ -39,10 +39,8 @@ class SimLidar:
         self._settings = settings = Parameters(node, [SimSettings])[SimSettings]
         self._world = World.from_grid(load_map(settings.world)) if settings.world else office()
         self._route = _route(self._world, settings.speed)
-        lidar, faults = (
-            Lidar(settings.beams, settings.rate),
-            replace(BUSY_DAY, people=settings.people),
-        )
+        lidar = Lidar(settings.beams, settings.rate)
+        faults = replace(BUSY_DAY, people=settings.people)
         self._sweeps = sweeps(self._world, self._route, lidar, faults, seed=settings.seed)
         self._next_sweep = next(self._sweeps)
         self._key_scans: list[Sweep] = []

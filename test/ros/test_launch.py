@@ -88,7 +88,7 @@ def test_cleaner_leaves_the_input_to_the_parameter_file(rig, launch, tmp_path):
     ("source", "frame"), [("scan", "odom"), ("map", "odom"), ("image", "laser")]
 )
 def test_sim_feeds_each_input(rig, launch, source, frame):
-    launch("sim.launch.py", namespace="robot1", input=source, speed=1)
+    launch("sim.launch.py", namespace="robot1", input=source, speed=1, tf_topic="tf")
     maps = rig.listen(OccupancyGrid, "/robot1/map_clean")
     assert rig.wait("a map", lambda: maps)[0].header.frame_id == frame
 

@@ -4,13 +4,14 @@ from dataclasses import replace
 from itertools import islice
 
 import numpy as np
+import pytest
 from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.qos import qos_profile_sensor_data
 from ros_rig import MOUNT, drive, figure, record
 from sensor_msgs.msg import LaserScan
 from tf2_msgs.msg import TFMessage
 
-from rpca_map_cleaner import load_map
+from rpca_map_cleaner import Grid, load_map, save_map
 from rpca_map_cleaner.cli.main import main
 from rpca_map_cleaner.formats.messages import grid_from_message
 from rpca_map_cleaner.ros.messages import scan_message, tf_message
@@ -216,3 +217,14 @@ def test_maps_of_the_simulated_lidar_come_no_faster_than_the_period(rig, start_c
     assert len(cleaner.maps) <= 2
     rig.wait("another map", lambda: cleaner.maps)
     cleaner.next_report(lambda status: status.level == DiagnosticStatus.OK)
+
+
+def test_the_simulated_lidar_drives_through_a_map_file(rig, start_cleaner, tmp_path):
+    room = Grid(np.pad(np.zeros((80, 120), int), 2, constant_values=100), 0.05, (30, -20, 0))
+    save_map(room, tmp_path / "my room.yaml")
+    cleaner = start_cleaner(input="scan", publish_period=0.2)
+    rig.start("sim_lidar", parameters={"world": str(tmp_path / "my room.yaml"), "time_factor": 3})
+    found = grid_from_message(cleaner.wait_for_map(lambda grid: (grid.cells == 100).sum() > 350))
+    walls = found.to_world(np.argwhere(found.cells == 100)[:, ::-1] + 0.5)
+    corners = np.percentile(walls, [5, 95], axis=0)
+    assert corners == pytest.approx(np.array([[30.1, -19.9], [36.1, -15.9]]), abs=0.1)
