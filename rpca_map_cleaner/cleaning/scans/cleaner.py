@@ -127,15 +127,13 @@ class ScanCleaner:
     def _filter(self, *, flush: bool) -> None:
         if not self._filter_room:
             return
-        frame = fixed_frame(
-            self._tf, self._recent[-1].frame, [frame_name(self.settings.odom_frame)]
-        )
+        odom = frame_name(self.settings.odom_frame)
+        frame = fixed_frame(self._tf, self._recent[-1].frame, [odom])
         if frame != self._motion_frame:
             self._motion, self._motion_frame = MotionFilter(), frame
         for scan, time, sweep in self._filter_room.release(frame, flush=flush):
-            self._finish(
-                scan, self._motion.moving(sweep, time) if isinstance(sweep, Sweep) else None
-            )
+            moving = self._motion.moving(sweep, time) if isinstance(sweep, Sweep) else None
+            self._finish(scan, moving)
 
     def _pass_unchanged(self, scan: Scan) -> None:
         self._filter(flush=True)  # the scans before it go first

@@ -10,11 +10,11 @@ from ...errors import InputError
 from ...grid import Grid
 from ..settings import DEFAULTS, Settings
 from .evidence import Evidence
+from .grids import clean_grid, noise_grid, uncleaned_grid
 from .looks import Look
 from .notes import Notes
 from .settings import ScanSettings
 from .standing import Background
-from .surfaces import clean_grid, noise_grid, uncleaned_grid
 from .sweep import Sweep
 
 LOOKS_TO_SETTLE = 20  # a majority of a cell's 32 looks, and time to spare

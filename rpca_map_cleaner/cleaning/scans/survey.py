@@ -9,7 +9,8 @@ from ...arrays import Floats, Integers, Mask
 from ...grid import Pose
 from ..layers import GRAIN
 
-GLINT_SHARE = 1 / 3
+GLINT_SHARE = 1 / 3  # of a cell's returns
+GLASS_SHARE = 0.015  # of the beams: glass returns a few in a hundred, dust far fewer
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,11 @@ class Survey:
     def glinting(self) -> Mask:
         """The cells in which lone returns are common, as they are not on people or walls."""
         return np.asarray(self.glints > GLINT_SHARE * np.maximum(self.returns, 1))
+
+    @cached_property
+    def glassy(self) -> Mask:
+        """The cells that glint more often than dust does."""
+        return np.asarray(self.glinting & (self.share > GLASS_SHARE))
 
     @property
     def grain(self) -> float:

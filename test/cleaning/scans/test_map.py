@@ -88,6 +88,15 @@ def test_what_is_out_of_view_is_not_forgotten():
     assert (cells_in(grid, (5, 1, 7, 2)) == FREE).all()
 
 
+def test_a_room_that_was_never_entered_stays_when_its_door_shuts():
+    wall, door = [(4, 0, 4.1, 2.55), (4, 3.45, 4.1, 6)], (4, 2.55, 4.05, 3.45)
+    robot = Robot(settle_time=4.0).mount().run(room(*wall), standing(3), 8, faults=Faults(people=0))
+    grid = robot.run(room(*wall, door), standing(3), 30, faults=Faults(people=0)).solve().grid
+    assert covered(grid, (3.9, 2.6, 4.1, 3.4)) > 0.9
+    assert (cells_in(grid, (5, 2.5, 7.5, 3.5)) == FREE).all()
+    assert covered(grid, (7.9, 2, 8.1, 4)) > 0.5
+
+
 def test_a_thin_leg_outlasts_a_long_stand_where_the_beams_miss_it():
     world, leg = room((1.99, 3.54, 2.02, 3.57), width=10), (1.9, 3.45, 2.1, 3.65)
     robot = Robot().mount().run(world, shuttle((1, 2.6), (9, 3), 16), 16)
