@@ -32,9 +32,10 @@ def bridge_gaps(
     left, right = _sides(gates, floor, layers)
     glass_behind = np.any(_sides(gates, leaks.glazed, layers), axis=0)
 
-    never_crossed = ~sample(layers.free, gates.at(0.5)) | (widths < 1.2 * layers.grain)
+    # A hole of one cell, or one that no ray went through, needs no word from L.
+    slight = (widths < max(2 - SLACK, layers.grain)) | ~sample(layers.free, gates.at(0.5))
     on_way = np.any([sample(leaks.ways, gates.at(share)) for share in np.linspace(0.2, 0.8, 7)], 0)
-    blind = ~on_way & (crack & never_crossed | short & (in_line > AT_FLOOR_EDGE))
+    blind = crack & slight | (crack | short & ~on_way) & (in_line > AT_FLOOR_EDGE)
     at_edge = (left != right) & (blind | glass_behind)
 
     pieces = Groups.of(walls).labels

@@ -20,7 +20,8 @@ def observed_floor(layers: Layers, free: Mask, standing: Mask, leaks: Leaks) -> 
     solid = _without_rays(layers, floor, standing)
     patches = Groups.of(solid)
     sizes = patches.tally(solid)
-    keep = patches.touching(leaks.rooms) | (sizes * layers.resolution**2 > PATCH_AREA)
+    drivable = patches.tally(leaks.ways & solid)
+    keep = (sizes * layers.resolution**2 > PATCH_AREA) | (drivable == max(drivable.max(), 1))
     along_walls = patches.tally(solid & grow(standing, 1.5 * layers.grain))
     keep |= (along_walls > PATCH_WALLS * sizes) & ~patches.touching(grow(leaks.glazed, 3))
     # A first scan may be all rays, and is still the robot's only floor.

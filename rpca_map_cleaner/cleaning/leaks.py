@@ -20,12 +20,12 @@ NOOK_WALLS, NOOK_AREA = 0.6, 1.0  # a place out of reach stays if it is this wal
 # Sealing a window that a robot would fit through needs all of this evidence.
 FAN_AREA, FAN_WALLS = 15.0, 0.8  # at most these m2 and this share of wall on the rim,
 CALM_AREA, CALM_REACH = 2.5, 0.75  # at most these m2 lie these metres from any scatter,
-SCATTER_COUNT = 16  # at least this many specks,
+SCATTER_COUNT = 14  # at least this many specks,
 SCATTER_PER_AREA, SCATTER_PER_WALL = 2.5, 2.5  # and so many a m2 and a metre of wall,
 SCATTER_CONTRAST = 3.0  # and so many times denser than in the main room, which may be speckled too
 # Walkers seen through a door make scatter too. So a clear opening of this many metres is sealed
 # only before this many marks a m2, between which no robot could drive.
-DOOR_WIDTH, THICKET = 0.65, 16.0
+DOOR_WIDTH, THICKET = 0.5, 16.0
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,9 @@ class Survey:
 
     def __init__(self, layers: Layers, marks: Marks, walls: Mask) -> None:
         self._resolution = layers.resolution
-        self._specks = marks.outlines.anchors[marks.scattered]
+        # A stray return marks one cell; a chair leg is hit again and again.
+        single = marks.outlines.sizes <= layers.grain
+        self._specks = marks.outlines.anchors[marks.scattered & single]
         self._marks = marks.outlines.anchors[marks.clump]
         # Small cells split a mark into several, and large ones run marks together.
         self._weight = layers.coarseness / layers.grain
@@ -115,15 +117,17 @@ def find_leaks(layers: Layers, marks: Marks, standing: Mask, gates: Mask) -> Lea
     enclosed = parts.groups.paint(is_enclosed | is_room)
     ways = _ways_from(parts.groups.paint(is_room), space & ~standing, layers.robot_radius)
 
-    rest = survey.measure(space & ~enclosed & ~(gates & grow(enclosed)))
+    mouths = gates & grow(enclosed)
+    rest = survey.measure(space & ~enclosed & ~mouths)
     # A lone patch far from any wall is the frayed end of an honest view.
     behind_wall = rest.groups.touching(grow(gates | firm))
-    doorways = gates & grow(enclosed) & ~grow(firm | walls, DOOR_WIDTH / 2 / layers.resolution)
+    doorways = mouths & ~grow(firm | walls, DOOR_WIDTH / 2 / layers.resolution)
     has_door = rest.groups.touching(grow(doorways))
     has_door &= rest.marks < THICKET * rest.area
     glazed = rest.groups.paint(rest.glazed(usual_density) & behind_wall & ~has_door)
     shut_off = ~rest.groups.touching(ways) & (rest.wall_share < NOOK_WALLS) & behind_wall
     shut_off &= (rest.area > NOOK_AREA) | (rest.specks > 0)
+    shut_off &= rest.groups.touching(grow(mouths)) | (rest.clear_area < NOOK_AREA)
     fans = glazed | rest.groups.paint(shut_off) & ~grow(ways, layers.robot_radius + SLACK)
     return Leaks(fans, glazed, ways & ~fans, (enclosed | ways) & ~fans)
 

@@ -14,11 +14,11 @@ from .structure import Structure
 
 # A mark's length is its cell count times the resolution, as a lidar draws only outlines.
 SPECK_LENGTH = 0.3  # metres; the most that a person's leg leaves
-POST_LENGTH = 0.15  # metres; from here a mark that stands alone may be a thin post
+POST_LENGTH = 0.1  # metres; from here, and three cells, a mark that stands alone may be a thin post
 SOLID_SIDE = 0.03  # metres; a filled square of this side, and of two cells at least, is an object
-LEG_WIDTH, LEGS_A_TABLE = 0.07, 4  # metres, and how many lone cells even a small room may hold
+LEG_WIDTH, FEW_LEGS = 0.07, 8  # metres, and how many lone cells even a small room may hold
 SPECKLED_SHARE = 0.0015  # of the floor's cells; more lone ones than this cannot all be legs
-STRIDE = 0.3  # metres; people leave pairs and trails of marks this close together
+STRIDE = 0.2  # metres; people leave pairs and trails of marks this close together
 
 # How high L must be for a mark to be wall. Marks at the edge of the known need less, since far
 # walls are dotted and no ray has passed through them.
@@ -80,11 +80,11 @@ def _share_in_low_rank(
 def _posts(outlines: Outlines, specks: Mask, layers: Layers) -> Mask:
     """Tell which `specks` may be thin posts. When in doubt, the obstacle stays."""
     alone = specks & ~outlines.near_others(specks, layers.cells(STRIDE))
-    large = outlines.sizes >= max(2, layers.cells(POST_LENGTH))
     if layers.resolution <= LEG_WIDTH:
-        return np.asarray(alone & large)
+        return np.asarray(alone & (outlines.sizes >= max(3, layers.cells(POST_LENGTH))))
     # One cell can hold a whole leg, so only their number shows lone cells to be noise.
-    plausible = max(LEGS_A_TABLE, SPECKLED_SHARE * np.count_nonzero(layers.free))
+    large = outlines.sizes > 1
+    plausible = max(FEW_LEGS, SPECKLED_SHARE * np.count_nonzero(layers.free))
     return np.asarray(large | alone & (np.count_nonzero(alone & ~large) <= plausible))
 
 

@@ -83,7 +83,8 @@ def _decide(layers: Layers, structure: Structure, max_gap: float) -> Cells:
     leaks = find_leaks(layers, marks, standing, cuts)
     floor = observed_floor(layers, layers.free | paint(ghost), paint(~ghost), leaks)
     obstacles = paint(~ghost & ~find_strays(layers, marks, standing, leaks))
-    obstacles |= bridge_gaps(layers, structure, obstacles & standing, floor, leaks, max_gap)
+    walls = obstacles & standing & ~paint(marks.clump & ~marks.firm)
+    obstacles |= bridge_gaps(layers, structure, walls, floor, leaks, max_gap)
 
     cells = floor.view(np.int8) + np.int8(UNKNOWN)
     cells[obstacles] = OCCUPIED

@@ -6,11 +6,12 @@ from ..arrays import Floats, Mask
 from .layers import Layers
 from .leaks import Leaks
 from .marks import Marks
-from .masks import grow, rough_distance
+from .masks import Groups, grow, rough_distance
 
 STEP = 0.1  # metres; the precision of the distances here
 FAN_REACH = 2.5  # metres past a fan's free cells in which its rays still end
 LONE_REACH = 0.4  # metres with no other mark
+DASH_GAP = 0.3  # metres between the dashes of a far ray
 VIEW_SLOPE, VIEW_SLACK = 1.3, 0.3  # a dot in view is hardly further from a frontier than from floor
 
 
@@ -21,8 +22,9 @@ def find_strays(layers: Layers, marks: Marks, standing: Mask, leaks: Leaks) -> M
     def metres_to(mask: Mask) -> Floats:
         return rough_distance(mask, outlines.anchors, layers.cells(STEP)) * layers.resolution
 
-    to_free, to_rooms, to_fans = map(metres_to, (layers.free, leaks.rooms, leaks.fans))
-    frontier = layers.free & grow(layers.unexplored) & ~grow(standing, 2 * layers.grain)
+    views = _views(layers, standing, leaks)
+    to_free, to_rooms, to_fans = map(metres_to, (views, leaks.rooms, leaks.fans))
+    frontier = views & grow(layers.unexplored) & ~grow(standing, 2 * layers.grain)
     hidden = (metres_to(frontier) >= VIEW_SLOPE * to_free + VIEW_SLACK) & (to_free > STEP)
 
     past_fan = (to_fans < np.minimum(to_rooms, FAN_REACH)) & (to_rooms > STEP)
@@ -31,5 +33,11 @@ def find_strays(layers: Layers, marks: Marks, standing: Mask, leaks: Leaks) -> M
     alone &= outlines.sizes <= layers.grain
     dots = marks.speck & marks.at_edge & (hidden | past_glass | past_fan & alone)
     beside_rooms = outlines.touching(grow(leaks.rooms, 2 * layers.grain))
-    clumps = marks.clump & ~beside_rooms & (past_glass | past_fan & ~marks.firm)
+    clumps = marks.clump & ~beside_rooms & (past_glass | (past_fan | hidden) & ~marks.firm)
     return np.asarray(dots | clumps)
+
+
+def _views(layers: Layers, standing: Mask, leaks: Leaks) -> Mask:
+    """Return the free cells that rays made, and not the white specks that noise left outside."""
+    joined = Groups.of(grow(layers.free, layers.cells(DASH_GAP / 2)) & ~standing, connectivity=4)
+    return np.asarray(layers.free & joined.paint(joined.touching(leaks.rooms | leaks.fans)))

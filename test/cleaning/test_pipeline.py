@@ -54,6 +54,15 @@ def test_a_passer_by_goes(fine):
     assert np.array_equal(fine.cleaned(), tidy)
 
 
+@pytest.mark.parametrize("resolution", [0.05, 0.025])
+def test_the_thin_legs_of_a_chair_stay(resolution):
+    scene = Scene(resolution).room(-6, -2.5, 0, 2.5)
+    arc = np.array([(0, 0), (0, 1), (1, 2), (2, 2), (3, 1)]) * resolution
+    for corner in [(-3, 0), (-3, 0.4), (-2.6, 0), (-2.6, 0.4)]:
+        scene.dots(arc + corner)
+    assert np.array_equal(scene.cleaned(), scene.cells)
+
+
 def test_one_cell_may_be_a_table_leg_on_a_coarse_map():
     scene = Scene(0.1).room(-6, -2.5, 0, 2.5)
     scene.dots([(-4, 0), (-4, 0.8), (-2.8, 0), (-2.8, 0.8)])
@@ -64,6 +73,13 @@ def test_dots_outside_a_closed_building_go(scene):
     tidy = scene.cells.copy()
     scene.dots([(2, 1), (4.2, -3), (-3, 4.5), (-1, -4)])
     assert np.array_equal(scene.cleaned(), tidy)
+
+
+def test_white_specks_outside_do_not_vouch_for_black_ones(fine):
+    tidy = fine.cells.copy()
+    fine.dots(scattered(20, 1, -3, 4, 3))
+    fine.dots(scattered(20, 1, -3, 4, 3, seed=1), FREE)
+    assert np.array_equal(fine.cleaned(), tidy)
 
 
 def test_pinholes_are_filled_and_larger_unknowns_are_not(fine):
@@ -119,7 +135,7 @@ def test_a_fan_through_a_crack_becomes_unknown(fine):
 
 def test_a_fan_that_ends_in_scatter_is_sealed_off(fine):
     tidy = fine.cells.copy()
-    fine.fan(0, 0.45, depth=2.5, spread=1.2)
+    fine.fan(0, 0.35, depth=2.5, spread=1.2)
     fine.dots(scattered(60, 1.2, -1, 3, 1))
     cells = fine.cleaned()
     assert (cells != tidy).sum() < 15
@@ -130,6 +146,13 @@ def test_a_door_with_walkers_beyond_it_stays_open(fine):
     fine.fan(0, 0.7, depth=2.5, spread=1.2)
     fine.dots(scattered(60, 1.2, -1, 3, 1))
     assert fine.connects(fine.cleaned() == FREE, (-1, 0), (0.8, 0), 0.25)
+
+
+def test_a_narrow_door_onto_many_chair_legs_stays_open(fine):
+    fine.fan(0, 0.45, depth=2.5, spread=1.2)
+    for place in scattered(40, 1.2, -1, 2.5, 1):
+        fine.line(place, place + np.array([0, 0.06]))
+    assert fine.connects(fine.cleaned() == FREE, (-1, 0), (0.6, 0), 0.1)
 
 
 def test_a_wide_window_onto_dense_scatter_is_sealed(fine):
@@ -177,6 +200,12 @@ def test_a_dotted_round_wall_stays(radius):
 def test_a_room_with_no_way_in_stays(scene):
     scene.room(2, -1, 4, 1)
     assert np.array_equal(scene.cleaned(), scene.cells)
+
+
+def test_open_floor_apart_from_every_room_stays(fine):
+    fine.area([(1, -2), (5, -2), (5, 2), (1, 2)])
+    fine.line((1, -2), (5, -2))
+    assert (fine.cleaned() != fine.cells).sum() < 20
 
 
 def test_a_wider_robot_allows_wider_cracks_to_be_sealed(fine):
