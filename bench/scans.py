@@ -4,7 +4,7 @@ import time
 import tracemalloc
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from itertools import islice
 from unittest.mock import patch
@@ -108,7 +108,7 @@ def kept_and_removed(recording: list[Sweep], flags: list[np.ndarray]) -> tuple[f
     ].mean()
 
 
-def per_cell_vote():  # type: ignore[no-untyped-def]
+def per_cell_vote() -> AbstractContextManager[object]:
     """Put a majority of each cell's own looks in the place of the decomposition."""
     return patch.object(split, "_low_rank_now", lambda hits, depth: hits.sum(1) - depth / 2)
 
