@@ -1,16 +1,19 @@
 """How fast one map is cleaned: beside plain RPCA of the same image, and as the map grows."""
 
 import tracemalloc
+from collections.abc import Callable
 
+import cv2
 import numpy as np
 from pyrpca import rpca_pcp_ialm
+from threadpoolctl import threadpool_limits
 
 from rpca_map_cleaner import Grid, clean
 from rpca_map_cleaner.grid import OCCUPIED, UNKNOWN
 from rpca_map_cleaner.sim.buildings import random_building
 from rpca_map_cleaner.sim.survey import surveyed_map
 
-from .measure import best_seconds, print_table
+from .measure import THREAD_COUNTS, best_seconds, print_table
 
 CELL = 0.05
 
@@ -18,21 +21,22 @@ CELL = 0.05
 def main() -> None:
     buildings = [surveyed_map(random_building(seed), seed=seed).cells for seed in range(4)]
     site = campus(buildings, 1000)
-    ours = best_seconds(lambda: clean(site), repeats=5)
     image = np.where(site.cells == OCCUPIED, 1.0, 0.0)
-    theirs = best_seconds(lambda: rpca_pcp_ialm(image, 1000**-0.5, verbose=False), repeats=1)
+    ours = _at_best_threads(lambda: clean(site), repeats=5)
+    theirs = _at_best_threads(lambda: rpca_pcp_ialm(image, 1000**-0.5, verbose=False), repeats=1)
     print_table(
         "One map of 1000 x 1000 cells",
         ["clean() s", "pyrpca on the image s", "Ratio"],
         [[ours, theirs, theirs / ours]],
     )
 
+    cv2.setNumThreads(1)
     lone = np.full((4000, 4000), UNKNOWN, np.int8)
     lone[:1000, :1000] = site.cells
     maps = {f"{side} x {side}, full": campus(buildings, side) for side in (500, 1000, 2000, 4000)}
     maps["1000 x 1000 on a canvas of 4000 x 4000"] = Grid(lone, CELL)
     print_table(
-        "As the map grows",
+        "As the map grows, on one thread",
         ["Cells", "Occupied cells", "Seconds", "Microseconds an occupied cell", "Peak MiB"],
         ([name, *_cost(grid)] for name, grid in maps.items()),
     )
@@ -50,6 +54,15 @@ def campus(buildings: list[np.ndarray], side: int) -> Grid:
     return Grid(cells, CELL)
 
 
+def _at_best_threads(work: Callable[[], object], repeats: int) -> float:
+    times = []
+    for threads in THREAD_COUNTS:
+        with threadpool_limits(threads):
+            times.append(best_seconds(work, repeats))
+    return min(times)
+
+
+@threadpool_limits.wrap(1)
 def _cost(grid: Grid) -> list[object]:
     seconds = best_seconds(lambda: clean(grid), repeats=2)
     tracemalloc.start()

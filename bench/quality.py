@@ -69,6 +69,9 @@ def trials(condition: Condition, seed: int) -> Iterator[tuple[str, Judge, Grid]]
     for name, cleaner in MAP_CLEANERS.items():
         yield name, judge, cleaner(uncleaned)
     if condition.with_scans:
+        with stand_ins.per_cell_vote():
+            voted = _clean_scans(recording)
+        yield "rpca-map, from the scans, a vote for L", judge, voted
         yield "rpca-map, from the scans", judge, _clean_scans(recording)
     yield "a survey without faults", judge, faultless
 

@@ -4,14 +4,12 @@ import time
 import tracemalloc
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
 from dataclasses import replace
 from itertools import islice
-from unittest.mock import patch
 
 import numpy as np
 
-from rpca_map_cleaner.cleaning.scans import split
 from rpca_map_cleaner.cleaning.scans.cleaner import CleanScan, ScanCleaner
 from rpca_map_cleaner.grid import OCCUPIED, Grid
 from rpca_map_cleaner.scan import Scan
@@ -22,6 +20,7 @@ from rpca_map_cleaner.sim.world import World
 from rpca_map_cleaner.transforms import Rigid, Transform
 
 from .measure import print_table
+from .stand_ins import per_cell_vote
 
 Message = Scan | Transform
 
@@ -106,11 +105,6 @@ def kept_and_removed(recording: list[Sweep], flags: list[np.ndarray]) -> tuple[f
     return 100 - 100 * moving[labels == Label.STATIC].mean(), 100 * moving[
         labels == Label.MOVING
     ].mean()
-
-
-def per_cell_vote() -> AbstractContextManager[object]:
-    """Put a majority of each cell's own looks in the place of the decomposition."""
-    return patch.object(split, "_low_rank_now", lambda hits, depth: hits.sum(1) - depth / 2)
 
 
 def change_rows() -> Iterator[list[object]]:

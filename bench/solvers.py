@@ -2,7 +2,6 @@
 
 import contextlib
 import io
-import os
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
@@ -17,10 +16,9 @@ from rpca_map_cleaner.arrays import Floats
 from rpca_map_cleaner.lowrank.pursuit import SOLVERS
 from rpca_map_cleaner.sim.matrices import Planted, gross_errors, hidden_drawing
 
-from .measure import best_seconds, print_table
+from .measure import THREAD_COUNTS, best_seconds, print_table
 
 SHAPES = [(500, 500, 25), (1000, 1000, 50), (40000, 100, 2)]
-THREAD_COUNTS = sorted({1, min(os.cpu_count() or 1, 4)})
 TOL = 1e-7  # for the peers; ours is halved from there until its error is no larger than theirs
 LONG_SECONDS = 1.0  # a run this long is timed once
 

@@ -1,6 +1,7 @@
-"""The map cleaner with something plainer in place of L, to show what Robust PCA contributes."""
+"""The cleaners with something plainer in place of L, to show what Robust PCA contributes."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from unittest.mock import patch
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from rpca_map_cleaner import Grid, clean
 from rpca_map_cleaner.arrays import Floats
 from rpca_map_cleaner.cleaning import structure
+from rpca_map_cleaner.cleaning.scans import split
 
 FULL_ENOUGH = 0.37  # of a line: the share from which the cleaner's sparsity weight keeps it in L
 
@@ -25,6 +27,11 @@ def line_vote(grid: Grid) -> Grid:
 def size_alone(grid: Grid) -> Grid:
     """Nothing is in L, so only size and shape tell walls from noise."""
     return _clean_with(np.zeros_like, grid)
+
+
+def per_cell_vote() -> AbstractContextManager[object]:
+    """Put a majority of each cell's own looks in the place of the decomposition."""
+    return patch.object(split, "_low_rank_now", lambda hits, depth: hits.sum(1) - depth / 2)
 
 
 def _clean_with(low_rank: Callable[[Floats], Floats], grid: Grid) -> Grid:

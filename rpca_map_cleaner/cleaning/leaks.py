@@ -59,6 +59,16 @@ class Regions:
         is_fan &= self.calm_area < CALM_AREA
         return np.asarray(is_fan & (self.specks >= np.maximum(needed, SCATTER_COUNT)))
 
+    def entered(self, doorways: Mask) -> Mask:
+        """Tell which regions a robot could drive into through one of the `doorways`."""
+        return self.groups.touching(grow(doorways)) & (self.marks < THICKET * self.area)
+
+    def shut_off(self, ways: Mask, mouths: Mask) -> Mask:
+        """Tell which regions are out of reach, and neither a nook nor solid floor of their own."""
+        is_nook = (self.wall_share >= NOOK_WALLS) | (self.area <= NOOK_AREA) & (self.specks == 0)
+        is_apart = (self.clear_area >= NOOK_AREA) & ~self.groups.touching(grow(mouths))
+        return np.asarray(~self.groups.touching(ways) & ~is_nook & ~is_apart)
+
 
 class Survey:
     """Measures regions against a map's walls, frontiers and scatter."""
@@ -118,17 +128,13 @@ def find_leaks(layers: Layers, marks: Marks, standing: Mask, gates: Mask) -> Lea
     ways = _ways_from(parts.groups.paint(is_room), space & ~standing, layers.robot_radius)
 
     mouths = gates & grow(enclosed)
+    doorways = mouths & ~grow(firm | walls, DOOR_WIDTH / 2 / layers.resolution)
     rest = survey.measure(space & ~enclosed & ~mouths)
     # A lone patch far from any wall is the frayed end of an honest view.
     behind_wall = rest.groups.touching(grow(gates | firm))
-    doorways = mouths & ~grow(firm | walls, DOOR_WIDTH / 2 / layers.resolution)
-    has_door = rest.groups.touching(grow(doorways))
-    has_door &= rest.marks < THICKET * rest.area
-    glazed = rest.groups.paint(rest.glazed(usual_density) & behind_wall & ~has_door)
-    shut_off = ~rest.groups.touching(ways) & (rest.wall_share < NOOK_WALLS) & behind_wall
-    shut_off &= (rest.area > NOOK_AREA) | (rest.specks > 0)
-    shut_off &= rest.groups.touching(grow(mouths)) | (rest.clear_area < NOOK_AREA)
-    fans = glazed | rest.groups.paint(shut_off) & ~grow(ways, layers.robot_radius + SLACK)
+    glazed = rest.groups.paint(behind_wall & rest.glazed(usual_density) & ~rest.entered(doorways))
+    shut_off = rest.groups.paint(behind_wall & rest.shut_off(ways, mouths))
+    fans = glazed | shut_off & ~grow(ways, layers.robot_radius + SLACK)
     return Leaks(fans, glazed, ways & ~fans, (enclosed | ways) & ~fans)
 
 

@@ -21,6 +21,7 @@ def storage_files(path: Path) -> list[Path]:
     """
     folder = path.parent if path.name == METADATA else path
     with reading(path):
+        path.stat()  # a missing input is named before any optional library is asked for
         paths = sorted(folder.iterdir()) if folder.is_dir() else [path]
     found = [file for file in paths if storage_format(file) and not file.name.startswith(".")]
     # A recorder that was stopped while compressing leaves a split twice.
