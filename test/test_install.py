@@ -4,6 +4,7 @@ These download from the package index, so only `make test-install` runs them.
 """
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -92,8 +93,8 @@ def test_colcon_builds_a_package_that_runs_and_passes_its_tests(pip, venv, clone
         assert os.access(prefix / "lib" / PACKAGE / node, os.X_OK)
     check_main_job(tmp_path, "bash", "-c", '. install/setup.bash && rpca-map "$@"', "bash")
 
-    # `make test` has run them all; here they must all be found, and a few pass.
-    run(venv / "colcon", "test", "--pytest-args", "-k", "test_package or test_sim", cwd=tmp_path)
+    # The whole suite again, this time without ROS and without the optional libraries.
+    run(venv / "colcon", "test", "--return-code-on-test-failure", cwd=tmp_path)
     summary = run(venv / "colcon", "test-result", cwd=tmp_path)
-    assert "0 errors, 0 failures" in summary
-    assert "Summary: 0 tests" not in summary
+    tests, skipped = map(int, re.search(r"Summary: (\d+) tests.* (\d+) skipped", summary).groups())
+    assert skipped < tests / 2
