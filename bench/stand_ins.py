@@ -11,7 +11,7 @@ from rpca_map_cleaner.arrays import Floats
 from rpca_map_cleaner.cleaning import structure
 from rpca_map_cleaner.cleaning.scans import split
 
-FULL_ENOUGH = 0.37  # of a line: the share from which the cleaner's sparsity weight keeps it in L
+FULL_ENOUGH = 0.41  # of a line: the share from which the cleaner's sparsity weight keeps it in L
 
 
 def line_vote(grid: Grid) -> Grid:

@@ -16,7 +16,7 @@ CRACK_WIDTH = 0.3  # metres; the most that is closed with floor on both sides, w
 PIECE_ENDS = (0.1, 0.25)  # metres past a gate's end at which its wall must go on
 
 # How high L must be all along a break. The more a bridge could harm, the more it needs.
-AT_FLOOR_EDGE, BEYOND_FLOOR, ACROSS_FLOOR = 0.1, 0.3, 0.5
+AT_FLOOR_EDGE, BEYOND_FLOOR, ACROSS_FLOOR, CROSSED_BY_RAYS = 0.1, 0.3, 0.5, 0.5
 GOES_ON = 0.5
 
 
@@ -32,10 +32,12 @@ def bridge_gaps(
     left, right = _sides(gates, floor, layers)
     glass_behind = np.any(_sides(gates, leaks.glazed, layers), axis=0)
 
-    # A hole of one cell, or one that no ray went through, needs no word from L.
-    slight = (widths < max(2 - SLACK, layers.grain)) | ~sample(layers.free, gates.at(0.5))
+    crossed = sample(layers.free, gates.at(0.5))
+    needed = np.where(crossed & ~crack, CROSSED_BY_RAYS, AT_FLOOR_EDGE)
+    # A hole of one cell, or a crack that no ray went through, needs no word from L.
+    slight = (widths < max(2 - SLACK, layers.grain)) | ~crossed
     on_way = np.any([sample(leaks.ways, gates.at(share)) for share in np.linspace(0.2, 0.8, 7)], 0)
-    blind = crack & slight | (crack | short & ~on_way) & (in_line > AT_FLOOR_EDGE)
+    blind = crack & slight | (crack | short & ~on_way) & (in_line > needed)
     at_edge = (left != right) & (blind | glass_behind)
 
     pieces = Groups.of(walls).labels

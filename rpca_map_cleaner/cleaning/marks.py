@@ -22,8 +22,8 @@ STRIDE = 0.2  # metres; people leave pairs and trails of marks this close togeth
 
 # How high L must be for a mark to be wall. Marks at the edge of the known need less, since far
 # walls are dotted and no ray has passed through them.
-WALL_AT_EDGE, WALL_ON_FLOOR = 0.7, 0.9
-EDGE_REACH, EDGE_SHARE = 0.1, 0.3  # at the edge, this share within these metres is unexplored
+WALL_AT_EDGE, WALL_ON_FLOOR = 0.7, 0.95
+EDGE_REACH, EDGE_SHARE = 0.1, 0.35  # at the edge, this share within these metres is unexplored
 CHAIN_LENGTH, CHAIN_GAP = 1.0, 0.2  # metres; so long a row of so close specks is a barrier
 
 # Dense scatter runs together into short clumps, and into longer tangles that L does not explain.

@@ -18,8 +18,8 @@ SIDE = 24  # entries along a tile; at 0.1 m each, one row holds a wall and its r
 DIRECTIONS = 24  # tried in a quarter turn; a wall then strays under half a row within its tile
 # With +1/-1 coding and k times the usual weight, L keeps a row that is filled to over
 # 1 / (1 + k^2) and closes the breaks that are shorter than that share.
-SPARSITY_WEIGHT = 1.3 / SIDE**0.5
-LINE_SHARE = 1 / 3  # L counts in full only in a line this much fuller than its side
+SPARSITY_WEIGHT = 1.2 / SIDE**0.5
+LINE_SHARE = 0.38  # L counts in full only in a line this much fuller than its side
 RIDGE_STEP = 3  # rows from a wall's middle to clear ground, at most
 MAX_RANK, ITERATIONS = 3, 5  # L is only compared with a threshold, so a rough solution will do
 
@@ -34,7 +34,7 @@ class Tiling:
 
     def locate(self, points: Points) -> Iterator[tuple[Integers, Integers]]:
         """Yield, in rounds, the indices of `points` in a tile and their flat index in the batch."""
-        position = points / self.stride
+        position = (points + (0.5 + 0.5j)) / self.stride  # centres never lie between two rows
         nearest = np.rint(position)
         offset = (position - nearest).astype(np.complex64)
         width = self.numbers.shape[1]
