@@ -13,7 +13,7 @@
     # No way that a robot of this radius could use is closed (0.02 to 2 m)
     robot_radius: 0.1
     # Widest window or break that may be sealed (0 to 3 m)
-    max_gap: 1.0
+    max_gap: 1.2
     # Side of the tiles within which walls count as straight (1 to 6 m)
     tile_size: 2.4
 

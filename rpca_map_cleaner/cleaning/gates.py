@@ -45,11 +45,12 @@ class Gates:
         rank = self.widths.argsort(kind="stable").argsort()
         blocks = np.floor(self.at(0.5).real / reach) + 2**20 * np.floor(self.at(0.5).imag / reach)
         order = np.lexsort((rank, blocks))
+        blocks, rank = blocks[order], rank[order]
         best = np.ones(len(rank), bool)
         for dy, dx in np.ndindex(3, 3):
             wanted = blocks + (dx - 1) + 2**20 * (dy - 1)
-            first = order[np.minimum(np.searchsorted(blocks[order], wanted), len(rank) - 1)]
-            best &= (blocks[first] != wanted) | (rank[first] >= rank)
+            first = np.minimum(np.searchsorted(blocks, wanted), len(rank) - 1)
+            best[order] &= (blocks[first] != wanted) | (rank[first] >= rank)
         return best
 
 
@@ -73,11 +74,12 @@ def find_gates(obstacles: Mask, widest: float) -> Gates:
     )
     nearest = np.asarray(labels, np.int32).ravel()
     close = ((distance <= widest / 2 + 1.5) & ~obstacles).ravel()
+    compact = points.astype(np.complex64)  # most borders part two neighbours; reject those cheaply
     pairs = []
     for step, half_step in [(1, 0.5), (width, 0.5j)]:
         cells = np.flatnonzero(close[:-step] & (nearest[:-step] != nearest[step:]))
         one, other = nearest[cells] - 1, nearest[cells + step] - 1
-        apart = abs(points[one] - points[other])
+        apart = abs(compact.take(one) - compact.take(other))
         fits = np.flatnonzero((apart >= 2) & (apart <= widest + 1))
         cells, one, other = cells[fits], one[fits], other[fits]
         border = cells % width + 1j * (cells // width) + half_step

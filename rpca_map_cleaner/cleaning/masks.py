@@ -1,5 +1,6 @@
 """Morphology on boolean masks. Lengths are in cells."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
@@ -7,6 +8,7 @@ import numpy as np
 
 from ..arrays import Floats, Integers, Mask, Pixels, Points
 
+BAND_CELLS = 2**16
 WIDEST_KERNEL = 5  # past this radius a distance transform is the faster way to grow a mask
 
 
@@ -73,14 +75,25 @@ class Groups:
 
     def tally(self, mask: Mask) -> Integers:
         """Count the cells of `mask` in each group."""
-        return np.bincount(self.labels[mask], minlength=self.count)
+        # Labels come in long runs, so only each run's first cell and length are counted.
+        labels = self.labels[mask]
+        starts = np.flatnonzero(np.append(True, labels[1:] != labels[:-1])[: len(labels)])
+        lengths = np.diff(starts, append=len(labels))
+        return np.bincount(labels[starts], lengths, self.count).astype(np.intp)
 
     def touching(self, mask: Mask) -> Mask:
         """Tell which groups hold a cell of `mask`."""
-        found = np.zeros(self.count, bool)
-        found[self.labels[mask]] = True
-        return found
+        return np.asarray(self.tally(mask) > 0)
 
     def paint(self, chosen: Mask) -> Mask:
         """Return the cells of the `chosen` groups."""
-        return np.take(np.append(False, chosen[1:]), self.labels)
+        table, mask = np.append(False, chosen[1:]), np.empty(self.labels.shape, bool)
+        for rows in self._bands():
+            table.take(self.labels[rows], out=mask[rows], mode="wrap")
+        return mask
+
+    def _bands(self) -> Iterator[slice]:
+        """numpy widens every label that it indexes with; a band at a time, that stays in cache."""
+        height, width = self.labels.shape
+        step = max(1, BAND_CELLS // width)
+        return (slice(top, top + step) for top in range(0, height, step))

@@ -13,7 +13,7 @@ class Settings(SettingGroup):
         0.10, "No way that a robot of this radius could use is closed", unit="m", limits=(0.02, 2.0)
     )
     max_gap: float = setting(
-        1.0, "Widest window or break that may be sealed", unit="m", limits=(0.0, 3.0)
+        1.2, "Widest window or break that may be sealed", unit="m", limits=(0.0, 3.0)
     )
     tile_size: float = setting(
         2.4, "Side of the tiles within which walls count as straight", unit="m", limits=(1.0, 6.0)

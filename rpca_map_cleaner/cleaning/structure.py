@@ -117,7 +117,9 @@ def _tiles_over(points: Points, shape: tuple[int, ...], stride: float) -> Tiling
 
 def _turns_to_walls(tiles: Floats) -> Points:
     """Find the direction in which each tile's row and column sums are most concentrated."""
-    sums = (tiles.reshape(len(tiles), -1) @ _projections()).reshape(len(tiles), DIRECTIONS, -1)
+    disc, projections = _projections()
+    entries = tiles.reshape(len(tiles), -1).compress(disc, axis=1)
+    sums = (entries @ projections).reshape(len(tiles), DIRECTIONS, -1)
     sums *= sums
     sharpness = np.einsum("tdr,tdr->td", sums, sums)
     best = sharpness.argmax(axis=1)
@@ -129,13 +131,13 @@ def _turns_to_walls(tiles: Floats) -> Points:
 
 
 @cache
-def _projections() -> Floats:
-    """Return the matrix that takes a flat tile to its row and column sums in every direction."""
+def _projections() -> tuple[Mask, Floats]:
+    """Return a flat tile's inscribed disc, and the matrix from it to line sums in all directions."""
     steps = np.arange(SIDE, dtype=np.float32) - (SIDE - 1) / 2
     entries = (steps + 1j * steps[:, None]).reshape(-1, 1)
-    turned = entries * np.exp(-0.5j * np.pi * np.arange(DIRECTIONS) / DIRECTIONS)
+    disc = abs(entries[:, 0]) <= SIDE / 2
+    turned = entries[disc] * np.exp(-0.5j * np.pi * np.arange(DIRECTIONS) / DIRECTIONS)
     across = np.stack([turned.real, turned.imag], axis=-1).astype(np.float32)[..., None]
     # A bell wider than one entry, or the axes would always look sharpest.
     weights = np.maximum(1 - ((across - steps) / 1.4) ** 2, 0) ** 2
-    weights[abs(entries[:, 0]) > SIDE / 2] = 0
-    return np.asarray(weights.reshape(SIDE * SIDE, -1), np.float32)
+    return disc, np.asarray(weights.reshape(len(turned), -1), np.float32)
