@@ -132,7 +132,7 @@ def _turns_to_walls(tiles: Floats) -> Points:
 
 @cache
 def _projections() -> tuple[Mask, Floats]:
-    """Return a flat tile's inscribed disc, and the matrix from it to line sums in all directions."""
+    """Return a flat tile's inscribed disc, and the matrix from it to its line sums."""
     steps = np.arange(SIDE, dtype=np.float32) - (SIDE - 1) / 2
     entries = (steps + 1j * steps[:, None]).reshape(-1, 1)
     disc = abs(entries[:, 0]) <= SIDE / 2
