@@ -34,15 +34,14 @@ setup(
     data_files=data_files,
     install_requires=[
         "numpy>=1.21.5",
-        "scipy>=1.8",
         "opencv-python-headless>=4.5.4",
         "PyYAML>=5.4.1",
         "tqdm",
     ],
     extras_require={
-        "bags": ["rosbags"],
-        "all": ["rosbags", "matplotlib", "scikit-learn"],
-        "test": ["pytest"],
+        "bags": ["rosbags>=0.11"],
+        "all": ["rosbags>=0.11", "matplotlib", "scikit-learn"],
+        "test": ["pytest", "scipy"],
     },
     entry_points={
         "console_scripts": [

@@ -10,7 +10,7 @@
     # The only folder that ~/save and ~/export write to
     output_dir: "~/rpca_maps"
 
-    # No way that a robot of this radius could use is closed (0.02 to 2 m)
+    # Ways that a robot of this radius could use stay open (0.02 to 2 m)
     robot_radius: 0.1
     # Widest window or break that may be sealed (0 to 3 m)
     max_gap: 1.2

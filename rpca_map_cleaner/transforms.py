@@ -111,7 +111,6 @@ class NoTransformError(InputError):
 
     def __init__(self, target: str, source: str, cause: str) -> None:
         super().__init__(f"no transform from '{target}' to '{source}': {cause}")
-        self.target, self.source = target, source
 
 
 class MissingLinkError(NoTransformError):

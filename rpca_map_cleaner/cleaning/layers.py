@@ -14,10 +14,30 @@ SLACK = 1e-3  # cells; keeps a length of whole cells on one side of a limit desp
 
 
 @dataclass(frozen=True)
-class Layers:
-    """The masks that every cleaning step reads."""
+class Scale:
+    """Turns metres into cells."""
 
     resolution: float
+
+    def cells(self, metres: float) -> int:
+        """Return a length in whole cells, at least one."""
+        return max(1, round(metres / self.resolution))
+
+    @property
+    def grain(self) -> float:
+        """The size in cells of the finest detail that can be trusted."""
+        return max(1.0, GRAIN / self.resolution)
+
+    @property
+    def coarseness(self) -> float:
+        """How many specks one mark may stand for, as large cells run them together."""
+        return min(max(1.0, self.resolution / GRAIN), 2.0)
+
+
+@dataclass(frozen=True)
+class Layers(Scale):
+    """The masks that every cleaning step reads."""
+
     robot_radius: float  # in cells
     occupied: Mask
     free: Mask
@@ -37,17 +57,3 @@ class Layers:
         return cls(
             resolution, radius, cells == OCCUPIED, cells == FREE, pinholes, unknown & ~pinholes
         )
-
-    def cells(self, metres: float) -> int:
-        """Return a length in whole cells, at least one."""
-        return max(1, round(metres / self.resolution))
-
-    @property
-    def grain(self) -> float:
-        """The size in cells of the finest detail that can be trusted."""
-        return max(1.0, GRAIN / self.resolution)
-
-    @property
-    def coarseness(self) -> float:
-        """How many specks one mark may stand for, as large cells run them together."""
-        return min(max(1.0, self.resolution / GRAIN), 2.0)

@@ -32,6 +32,11 @@ def points_of(mask: Mask) -> Points:
     return np.asarray(columns + 1j * rows)
 
 
+def outline_of(mask: Mask) -> Points:
+    """Return the cells on the rim of `mask`, which are all that a lidar could have seen."""
+    return points_of(mask & ~shrink(mask))
+
+
 def sample(image: Pixels, points: Points) -> Pixels:
     """Return the value of the cell nearest to each point."""
     rows = np.clip(np.rint(points.imag).astype(np.intp), 0, image.shape[0] - 1)

@@ -10,7 +10,7 @@ class Settings(SettingGroup):
     """How one map is cleaned. The defaults suit indoor robots."""
 
     robot_radius: float = setting(
-        0.10, "No way that a robot of this radius could use is closed", unit="m", limits=(0.02, 2.0)
+        0.10, "Ways that a robot of this radius could use stay open", unit="m", limits=(0.02, 2.0)
     )
     max_gap: float = setting(
         1.2, "Widest window or break that may be sealed", unit="m", limits=(0.0, 3.0)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Cells, Points
 from ..grid import OCCUPIED, UNKNOWN, Grid, Pose, check_size
-from .masks import points_of, sample, shrink
+from .masks import outline_of, sample
 
 SEARCH_STEPS = np.radians([0.5, 0.02])  # a quarter turn coarsely, then finely around the best
 SEARCH_POINTS = 20_000  # more wall cells add time and no precision
@@ -20,7 +20,7 @@ def straighten(grid: Grid) -> tuple[Grid, Pose]:
     """
     source = grid.trinary()
     occupied = source.cells == OCCUPIED
-    outline = points_of(occupied & ~shrink(occupied))
+    outline = outline_of(occupied)
     heading = _wall_direction(outline) + grid.origin.yaw
     transform = Pose(yaw=-math.remainder(heading, math.pi / 2))
 
@@ -71,7 +71,7 @@ def _resample(cells: Cells, placement: Pose, size: tuple[int, int]) -> Cells:
     result = np.asarray(nearest).view(np.int8) + np.int8(UNKNOWN)
     # Sampling alone skips cells of a thin wall, so its cells and their links are carried over.
     occupied = cells == OCCUPIED
-    outline = points_of(occupied & ~shrink(occupied))
+    outline = outline_of(occupied)
     links = [
         outline[sample(occupied, outline + step)] + step / 2 for step in (1, 1j, 1 + 1j, 1 - 1j)
     ]

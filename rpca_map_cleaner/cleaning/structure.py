@@ -12,7 +12,7 @@ import numpy as np
 
 from ..arrays import Floats, Integers, Mask, Points
 from ..lowrank.pursuit import rpca
-from .masks import points_of, shrink
+from .masks import outline_of
 
 SIDE = 24  # entries along a tile; at 0.1 m each, one row holds a wall and its range noise
 DIRECTIONS = 24  # tried in a quarter turn; a wall then strays under half a row within its tile
@@ -73,7 +73,7 @@ class Structure:
 
 def low_rank_structure(occupied: Mask, tile_cells: float) -> Structure:
     """Split the outline of `occupied` into L + S in tiles of side `tile_cells`, and return L."""
-    points = points_of(occupied & ~shrink(occupied))
+    points = outline_of(occupied)
     upright = _tiles_over(points, occupied.shape, tile_cells / 2)
     tiling = replace(upright, turns=_turns_to_walls(upright.draw(points)))
     return Structure(tiling, _lines_only(_low_rank(tiling.draw(points))))

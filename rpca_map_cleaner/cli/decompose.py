@@ -14,7 +14,7 @@ import numpy as np
 from tqdm import tqdm
 
 from ..arrays import Floats
-from ..errors import InputError
+from ..errors import InputError, OutputError
 from ..formats.atomic import refuse_overwriting, write_files
 from ..formats.frames import Frames, encode_array
 from ..formats.pictures import WHITE, encode_picture
@@ -63,9 +63,17 @@ def run(arguments: Namespace) -> None:
     summary, files = decompose(frames, arguments.output, options)
     written = dict(files)
     refuse_overwriting(written, input_files(arguments.input))
+    _refuse_mixing(written)
     write_files(written)
     rows, columns = frames.matrix.shape
     print(f"{arguments.input}: {rows} x {columns}, {summary}; wrote {arguments.output}")
+
+
+def _refuse_mixing(written: dict[Path, bytes]) -> None:
+    """Frames left from a longer run would pass for the end of this one."""
+    for folder in {path.parent for path in written if path.stem.isdigit()}:
+        for path in set(folder.glob("[0-9]*.png")) - set(written):
+            raise OutputError(f"{path}: is left from a run with more frames; choose another folder")
 
 
 def _options(arguments: Namespace) -> dict[str, Any]:

@@ -53,8 +53,11 @@ def input_files(path: Path) -> list[Path]:
             files += [*splits, splits[0].with_name(METADATA)]
         elif path.suffix.lower() in map_yaml.SUFFIXES:
             files.append(read_map_yaml(path).image)
-        else:
+        elif path.is_dir():
             files += pictures_in(path)
+        else:  # an image's own YAML is the only record of its scale and origin
+            siblings = filter(Path.exists, map(path.with_suffix, map_yaml.SUFFIXES))
+            files += [file for file in siblings if read_map_yaml(file).image.name == path.name]
     return files
 
 

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -145,9 +146,20 @@ def _ground(grid: Grid) -> tuple[tuple[float, float], float]:
     return (x, y), diagonal + 2 * GROUND_MARGIN
 
 
-def _refuse_namesakes(paths: Iterable[Path], folder: Path) -> None:
+def _refuse_namesakes(files: dict[Path, bytes], folder: Path) -> None:
     """An earlier export is replaced, but a map or a world that only shares a name is not."""
-    if os.path.lexists(folder / sdf.MESH) or os.path.lexists(folder / sdf.HEIGHTS):
-        return
-    for path in filter(os.path.lexists, paths):
-        raise OutputError(f"{path}: is not from an earlier export; choose another folder")
+    exported = [
+        path for path in (folder / WORLD, folder / MODEL) if _holds(path, sdf.SIGNATURE.encode())
+    ]
+    for path in exported:
+        if path not in files:  # it would go on showing the earlier walls
+            raise OutputError(f"{path}: is another kind of export; choose another folder")
+    for path, content in files.items():
+        if os.path.lexists(path) and not exported and not _holds(path, content):
+            raise OutputError(f"{path}: is not from an earlier export; choose another folder")
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    with suppress(OSError):
+        return content in path.read_bytes()
+    return False

@@ -7,6 +7,7 @@ from .settings import ExportSettings
 
 MESH, HEIGHTS, DIFFUSE, NORMAL = "walls.stl", "heightmap.png", "diffuse.png", "normal.png"
 VERSION = "1.6"  # Classic and Harmonic both read it
+SIGNATURE = " Written by rpca-map export. Exporting to this folder again replaces it. "
 SUNK = 0.005  # metres that a heightmap's floor lies under the ground, or the two would flicker
 
 SYSTEMS = """
@@ -112,7 +113,9 @@ def _walls(place: str, collision: str, visual: str) -> str:
 
 
 def _document(body: str) -> bytes:
-    return _encode(ElementTree.fromstring(f'<sdf version="{VERSION}">{body}</sdf>'))
+    root = ElementTree.fromstring(f'<sdf version="{VERSION}">{body}</sdf>')
+    root.insert(0, ElementTree.Comment(SIGNATURE))
+    return _encode(root)
 
 
 def _encode(root: ElementTree.Element) -> bytes:

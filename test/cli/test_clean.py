@@ -165,3 +165,8 @@ def test_a_saved_map_needs_no_heavy_import():
         "assert not {'scipy', 'rosbags', 'tqdm', 'matplotlib'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_the_yaml_of_a_bare_image_is_not_overwritten(run, room):
+    assert "would overwrite the input map.yaml" in run("map.pgm -o map.png", code=1)
+    assert load_map("map.yaml") == room

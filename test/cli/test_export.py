@@ -134,6 +134,18 @@ def test_no_world_of_the_user_is_overwritten(export, tmp_path):
     assert (tmp_path / "world.sdf").read_text() == "mine"
 
 
+def test_a_terrain_of_the_user_is_no_earlier_export(export, tmp_path):
+    for name in ("heightmap.png", "world.sdf"):
+        (tmp_path / name).write_text("mine")
+    assert "not from an earlier export" in export(room(), folder=tmp_path)
+    assert (tmp_path / "world.sdf").read_text() == "mine"
+
+
+def test_a_model_is_not_mixed_into_an_exported_world(export):
+    assert not export(room())
+    assert "another kind of export" in export(room((0, 0, 0)), "--model")
+
+
 @pytest.mark.parametrize("files_that_fit", range(4))
 def test_a_full_disk_leaves_the_earlier_world(export, tmp_path, monkeypatch, files_that_fit):
     assert not export(room((0, 0, 0)))

@@ -165,3 +165,8 @@ def test_a_missing_extra_is_named(module, line, hint):
     assert result.returncode == 1
     assert hint in result.stderr.decode()
     assert b"Traceback" not in result.stderr
+
+
+def test_a_shorter_run_is_not_mixed_with_earlier_frames(run):
+    run("decompose frames -o out")
+    assert "left from a run with more frames" in run("decompose frames --every 2 -o out", code=1)

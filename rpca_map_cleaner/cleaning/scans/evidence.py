@@ -9,6 +9,7 @@ import numpy as np
 from ...arrays import Floats, Integers, Mask
 from ...grid import Pose, check_size
 from ..masks import Groups
+from ..windows import Window
 from .looks import Look
 from .split import LOOKS, Verdict, split
 from .survey import Survey
@@ -23,7 +24,6 @@ FURTHER = 1.3  # times the range from which such a post was seen
 CONFIRMED = 0b111  # a history that ends in three hits
 
 Box = tuple[int, int, int, int]  # bottom, left, top and right, in cells
-Window = tuple[slice, slice]
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,17 +7,16 @@ import numpy as np
 
 from ...arrays import Floats, Integers, Mask
 from ...grid import Pose
-from ..layers import GRAIN
+from ..layers import Scale
 
 GLINT_SHARE = 1 / 3  # of a cell's returns
 GLASS_SHARE = 0.015  # of the beams: glass returns a few in a hundred, dust far fewer
 
 
 @dataclass(frozen=True)
-class Survey:
+class Survey(Scale):
     """Arrays are `[y, x]`. `Verdict` explains the first five, and `Tile` the others."""
 
-    resolution: float
     origin: Pose
     stays: Mask
     looks: Integers
@@ -53,15 +52,6 @@ class Survey:
     def glassy(self) -> Mask:
         """The cells that glint more often than dust does."""
         return np.asarray(self.glinting & (self.share > GLASS_SHARE))
-
-    @property
-    def grain(self) -> float:
-        """The size in cells of the finest detail that can be trusted."""
-        return max(1.0, GRAIN / self.resolution)
-
-    def cells(self, metres: float) -> int:
-        """Return a length in whole cells, at least one."""
-        return max(1, round(metres / self.resolution))
 
     def outline_cells(self, metres: float) -> float:
         """Return about how many cells the hits on `metres` of a surface cover."""

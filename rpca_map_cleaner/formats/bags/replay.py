@@ -38,6 +38,7 @@ def replay_scans(
     for record in progress(bag.records(topics), sum(entry.size for entry in topics)):
         if record.topic == topic:
             cleaner.add_scan(replace(Scan.from_message(bag.decode(record)), source=record))
+            _log_notes(cleaner)
             continue
         if copy:
             copy.write(record)
@@ -48,14 +49,18 @@ def replay_scans(
     return _finish(cleaner, topic, laser, poses.base)
 
 
+def _log_notes(cleaner: ScanCleaner) -> None:
+    for note in cleaner.take_notes():
+        log.log(logging.WARNING if note.is_warning else logging.INFO, "%s", note.text)
+
+
 def _finish(cleaner: ScanCleaner, topic: Topic, laser: str, base: str | None) -> Snapshot:
     snapshot, problem = cleaner.snapshot(), cleaner.problem
     if snapshot is None and isinstance(problem, MissingLinkError) and base:
         raise InputError(f"{problem}; give the place of '{laser}' on '{base}' with --mount X Y YAW")
     if snapshot is None:
         raise problem or InputError(f"no scan on {topic.name} has a valid return")
-    for note in cleaner.take_notes():
-        log.log(logging.WARNING if note.is_warning else logging.INFO, "%s", note.text)
+    _log_notes(cleaner)
     if cleaner.scans_skipped:
         log.warning("%d of %d scans could not be placed", cleaner.scans_skipped, topic.size)
     return snapshot
