@@ -45,7 +45,7 @@ def test_random_buildings_come_to_no_harm(seed, resolution, share):
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_a_second_pass_finds_almost_nothing(seed):
-    # Scatter through a window too wide to seal is the exception; docs/benchmarks.md measures it.
+    # Scatter through a window too wide to seal is the exception.
     noisy = surveyed_map(random_building(seed), replace(BUSY_DAY, glass=0), seed=seed)
     assert changed_share(clean(noisy).grid) < 0.005
 
