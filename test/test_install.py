@@ -82,7 +82,7 @@ def test_pip_installs_from_git(pip, venv, tmp_path):
 
 
 def test_colcon_builds_a_package_that_runs_and_passes_its_tests(pip, venv, clone, tmp_path):
-    pip("install", "--no-compile", clone, "pytest", *COLCON)
+    pip("install", "--no-compile", f"{clone}[test]", *COLCON)
     pip("uninstall", "--yes", PACKAGE)  # leaves its libraries, as rosdep would have installed them
     run(venv / "colcon", "build", cwd=tmp_path)
     prefix = tmp_path / "install" / PACKAGE
