@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Cells, Floats
+from .arrays import Cells, Floats, Mask
 from .errors import InputError
 
 UNKNOWN, FREE, OCCUPIED = -1, 0, 100
@@ -82,6 +82,13 @@ class Grid:
     def to_cells(self, points: Floats) -> Floats:
         """Invert `to_world`."""
         return self.origin.inverse().apply(points) / self.resolution
+
+
+def trinary_cells(occupied: Mask, free: Mask) -> Cells:
+    """Return 100 where `occupied`, else 0 where `free`, else -1."""
+    cells = free.view(np.int8) + np.int8(UNKNOWN)
+    cells[occupied] = OCCUPIED
+    return cells
 
 
 def check_size(height: int, width: int) -> None:

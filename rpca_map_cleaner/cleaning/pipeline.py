@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Cells, Floats, Mask
 from ..errors import InputError
-from ..grid import FREE, OCCUPIED, UNKNOWN, Grid
+from ..grid import FREE, OCCUPIED, UNKNOWN, Grid, trinary_cells
 from .bridges import bridge_gaps
 from .floor import observed_floor
 from .gates import openings
@@ -85,7 +85,4 @@ def _decide(layers: Layers, structure: Structure, max_gap: float) -> Cells:
     obstacles = paint(~ghost & ~find_strays(layers, marks, standing, leaks))
     walls = obstacles & standing & ~paint(marks.clump & ~marks.firm)
     obstacles |= bridge_gaps(layers, structure, walls, floor, leaks, max_gap)
-
-    cells = floor.view(np.int8) + np.int8(UNKNOWN)
-    cells[obstacles] = OCCUPIED
-    return cells
+    return trinary_cells(obstacles, floor)

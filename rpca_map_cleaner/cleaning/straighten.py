@@ -33,7 +33,8 @@ def straighten(grid: Grid) -> tuple[Grid, Pose]:
     columns, rows = np.ceil(corners.max(axis=0) - low - 1e-6).astype(int)
     check_size(int(rows), int(columns))
     x, y = transform.apply(np.array(grid.origin[:2])) + low * grid.resolution
-    cells = _resample(source.cells, Pose(-low[0], -low[1], turn.yaw), (int(columns), int(rows)))
+    placement = Pose(-low[0], -low[1], turn.yaw)
+    cells = _resample(source.cells, outline, placement, (int(columns), int(rows)))
     return Grid(cells, grid.resolution, (x, y, 0.0)), transform
 
 
@@ -59,7 +60,7 @@ def _wall_direction(points: Points) -> float:
     return float(best)
 
 
-def _resample(cells: Cells, placement: Pose, size: tuple[int, int]) -> Cells:
+def _resample(cells: Cells, outline: Points, placement: Pose, size: tuple[int, int]) -> Cells:
     """Place `cells` in a new array of `size` so that no obstacle is lost and no wall is opened."""
     centre = placement.apply(np.array([0.5, 0.5])) - 0.5
     axes = Pose(yaw=placement.yaw).apply(np.eye(2))
@@ -71,7 +72,6 @@ def _resample(cells: Cells, placement: Pose, size: tuple[int, int]) -> Cells:
     result = np.asarray(nearest).view(np.int8) + np.int8(UNKNOWN)
     # Sampling alone skips cells of a thin wall, so its cells and their links are carried over.
     occupied = cells == OCCUPIED
-    outline = outline_of(occupied)
     links = [
         outline[sample(occupied, outline + step)] + step / 2 for step in (1, 1j, 1 + 1j, 1 - 1j)
     ]

@@ -5,9 +5,9 @@ import numpy as np
 
 from ...arrays import Integers, Mask
 from ..masks import Groups, distance_to, grow, points_of
+from ..settings import DEFAULTS
 from ..structure import low_rank_structure
 
-TILE_SIZE = 2.4  # metres
 DOT_RADIUS = 0.05  # metres; at this size a far wall's dots fill enough of their row to stay in L
 WALL_LEVEL = 0.9  # of L, where 1 is wall; scatter that lines up by chance stays below
 MAX_DOT_AREA = 81  # pixels; viewers draw a return no larger
@@ -39,7 +39,9 @@ def longest_wall(dots: Mask, resolution: float) -> float:
 
 def _wall_dots(dots: Mask, resolution: float) -> Mask:
     """Return the dots that are part of L."""
-    structure = low_rank_structure(grow(dots, DOT_RADIUS / resolution), TILE_SIZE / resolution)
+    structure = low_rank_structure(
+        grow(dots, DOT_RADIUS / resolution), DEFAULTS.tile_size / resolution
+    )
     walls = np.zeros_like(dots)
     walls[dots] = structure.at(points_of(dots)) > WALL_LEVEL
     return walls

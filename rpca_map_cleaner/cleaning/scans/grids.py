@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...arrays import Mask
-from ...grid import OCCUPIED, UNKNOWN, Grid
+from ...grid import OCCUPIED, Grid, trinary_cells
 from ..masks import grow
 from ..pipeline import clean
 from ..settings import Settings
@@ -52,6 +52,4 @@ def noise_grid(survey: Survey, cleaned: Grid) -> Grid:
 
 
 def _grid(survey: Survey, occupied: Mask, free: Mask) -> Grid:
-    cells = free.view(np.int8) + np.int8(UNKNOWN)
-    cells[occupied] = OCCUPIED
-    return Grid(cells, survey.resolution, survey.origin)
+    return Grid(trinary_cells(occupied, free), survey.resolution, survey.origin)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...arrays import Integers, Pixels, Points
 from ...scan import MIN_RANGE
-from ..layers import GRAIN
+from ..layers import Scale
 from ..masks import shrink
 from .sweep import Sweep
 
@@ -63,7 +63,7 @@ class Look:
             _counts(np.concatenate(glints) / resolution - corner, shape),
             crossings,
             # The margin of a cell absorbs pose error, or grazing beams would wear walls away.
-            shrink((crossings > 0) & (returns == 0), 1.5 * max(1, GRAIN / resolution)),
+            shrink((crossings > 0) & (returns == 0), 1.5 * Scale(resolution).grain),
             track,
             complex(path.mean()),
             sweeps[0].spacing,
