@@ -36,7 +36,8 @@ class Marks:
     """What is known of each connected obstacle. The masks have an entry per mark."""
 
     outlines: Outlines
-    firm: Mask  # too long to be noise
+    short: Mask  # no longer than what a person's leg leaves
+    firm: Mask  # longer, and no tangle of scatter
     speck: Mask  # short, not solid and not in L: the sparse noise, or too little to tell
     at_edge: Mask  # beside unexplored space
     scattered: Mask  # one of a cloud of specks that follows no line
@@ -48,22 +49,22 @@ def sort_marks(layers: Layers, structure: Structure) -> Marks:
     """Describe every connected obstacle of the map."""
     outlines = Outlines.of(layers.occupied)
     length = outlines.sizes * layers.resolution
-    firm = outlines.sizes > layers.cells(SPECK_LENGTH * layers.coarseness)
+    short = outlines.sizes <= layers.cells(SPECK_LENGTH * layers.coarseness)
     at_edge = _at_edge(outlines, layers)
     in_low_rank = _share_in_low_rank(outlines, structure, at_edge, length < TANGLE_LENGTH)
-    speck = ~firm & ~outlines.touching(_solid(layers)) & (in_low_rank == 0)
+    speck = short & ~outlines.touching(_solid(layers)) & (in_low_rank == 0)
 
     scattered = np.zeros_like(speck)
     scattered[speck] = in_scatter(outlines.anchors[speck] * layers.resolution, layers.coarseness)
     amid_scatter = outlines.touching(grow(outlines.paint(scattered), layers.cells(CLUMP_REACH)))
     tangle = amid_scatter & (in_low_rank < WALL_SHARE)
     clump = tangle | amid_scatter & (length < CLUMP_LENGTH)
-    firm &= ~tangle
+    firm = ~short & ~tangle
     speck &= ~outlines.touching(_chains(outlines.paint(~firm & ~amid_scatter), layers))
 
     ghost = speck & ~at_edge
     ghost &= ~_posts(outlines, ghost, layers)
-    return Marks(outlines, firm, speck, at_edge, scattered, clump, ghost)
+    return Marks(outlines, short, firm, speck, at_edge, scattered, clump, ghost)
 
 
 def _share_in_low_rank(

@@ -33,7 +33,7 @@ def find_strays(layers: Layers, marks: Marks, standing: Mask, leaks: Leaks) -> M
     alone &= outlines.sizes <= layers.grain
     dots = marks.speck & marks.at_edge & (hidden | past_glass | past_fan & alone)
     beside_rooms = outlines.touching(grow(leaks.rooms, 2 * layers.grain))
-    clumps = marks.clump & ~beside_rooms & (past_glass | (past_fan | hidden) & ~marks.firm)
+    clumps = marks.clump & ~beside_rooms & (past_glass | (past_fan | hidden) & marks.short)
     return np.asarray(dots | clumps)
 
 

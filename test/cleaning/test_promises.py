@@ -88,7 +88,7 @@ def test_real_maps_keep_their_walls_and_ways(shared_data):
         assert changed_share(result.grid) < 0.005, path
         was = result.source.cells == OCCUPIED
         marks = Groups.of(was)
-        walls = marks.paint(marks.tally(was) * result.grid.resolution >= 1.0)
+        walls = marks.paint(marks.tally(was) * result.grid.resolution >= 0.5)
         assert (result.grid.cells[walls] == OCCUPIED).all(), path
         if "exhibition" not in str(path) and (result.source.cells == FREE).sum() > 1000:
             assert grow(drivable(result.grid))[drivable(result.source)].mean() > 0.99, path
