@@ -10,6 +10,7 @@
   <exec_depend>libopenblas-dev</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
 
@@ -29,7 +30,6 @@
   <exec_depend>tf2_msgs</exec_depend>
 
   <test_depend>python3-pytest</test_depend>
-  <test_depend>python3-scipy</test_depend>
 
   <export>
     <build_type>ament_python</build_type>

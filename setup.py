@@ -36,12 +36,13 @@ setup(
         "numpy>=1.21.5",
         "opencv-python-headless>=4.5.4",
         "PyYAML>=5.4.1",
+        "scipy>=1.8",
         "tqdm",
     ],
     extras_require={
         "bags": ["rosbags>=0.11"],
         "all": ["rosbags>=0.11", "matplotlib", "scikit-learn"],
-        "test": ["pytest", "scipy"],
+        "test": ["pytest"],
     },
     entry_points={
         "console_scripts": [

@@ -1,6 +1,6 @@
 """Morphology on boolean masks. Lengths are in cells."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import cv2
@@ -8,11 +8,12 @@ import numpy as np
 
 from ..arrays import Floats, Integers, Mask, Pixels, Points
 
+DIAGONAL = 1.5  # cells; the radius that takes in all eight neighbours
 BAND_CELLS = 2**16
 WIDEST_KERNEL = 5  # past this radius a distance transform is the faster way to grow a mask
 
 
-def grow(mask: Mask, radius: float = 1.5) -> Mask:
+def grow(mask: Mask, radius: float = DIAGONAL) -> Mask:
     """Add every cell within `radius`; by default the eight neighbours."""
     if radius > WIDEST_KERNEL:
         return distance_to(mask) <= radius
@@ -21,9 +22,24 @@ def grow(mask: Mask, radius: float = 1.5) -> Mask:
     return cv2.dilate(mask.view(np.uint8), disc.view(np.uint8)).view(np.bool_)
 
 
-def shrink(mask: Mask, radius: float = 1.5) -> Mask:
+def shrink(mask: Mask, radius: float = DIAGONAL) -> Mask:
     """Keep the cells whose whole disc lies in `mask`."""
     return ~grow(~mask, radius)
+
+
+def wide_parts(mask: Mask, width: int) -> Mask:
+    """Keep what discs of `width` cells across can cover. Unlike a radius, a width may be even."""
+    steps = np.arange(width) - (width - 1) / 2
+    disc = (np.hypot(steps, steps[:, None]) <= np.hypot(steps[0], 0.9)).view(np.uint8)
+    centres = cv2.erode(mask.view(np.uint8), disc, anchor=(width // 2,) * 2)
+    return cv2.dilate(centres, disc, anchor=((width - 1) // 2,) * 2).view(np.bool_)
+
+
+def spread(mask: Mask, within: Mask, steps: int) -> Mask:
+    """Grow `mask` a step at a time, so that it does not jump a wall."""
+    for _ in range(steps):
+        mask = mask | grow(mask, 1) & within
+    return mask
 
 
 def points_of(mask: Mask) -> Points:
@@ -56,14 +72,16 @@ def distance_to(mask: Mask) -> Floats:
     return np.asarray(distance, np.float32)
 
 
-def rough_distance(mask: Mask, points: Points, step: int) -> Floats:
-    """Return the distance from each point to `mask`, measured in blocks of `step` cells."""
-    block = np.ones((step, step), np.uint8)
-    blocks = cv2.dilate(mask.view(np.uint8), block, anchor=(0, 0))[::step, ::step] > 0
-    if not blocks.any():
-        return np.full(len(points), np.inf)
-    centred = (points - (step - 1) / 2 * (1 + 1j)) / step
-    return np.asarray(sample(distance_to(blocks), centred) * step)
+def draw_lines(shape: tuple[int, ...], lines: Iterable[Points]) -> Mask:
+    """Return the cells of the polylines. No four-connected path crosses them."""
+    image = np.zeros(shape, np.uint8)
+    cv2.polylines(image, [corners_of(line) for line in lines], False, 1)
+    return image.view(np.bool_)
+
+
+def corners_of(points: Points) -> Integers:
+    """Return `points` as the (n, 2) array that OpenCV draws."""
+    return np.asarray(np.rint(np.stack([points.real, points.imag], axis=-1)), np.int32)
 
 
 @dataclass(frozen=True)
@@ -96,6 +114,16 @@ class Groups:
         for rows in self._bands():
             table.take(self.labels[rows], out=mask[rows], mode="wrap")
         return mask
+
+    def joined_to(self, mask: Mask) -> Mask:
+        """Return the cells of the groups that hold a cell of `mask`."""
+        return self.paint(self.touching(mask))
+
+    def within(self, wholes: "Groups", mask: Mask) -> Integers:
+        """Return the one of `wholes` in which each group lies. `mask` holds the groups' cells."""
+        found = np.zeros(self.count, np.intp)
+        found[self.labels[mask]] = wholes.labels[mask]
+        return found
 
     def _bands(self) -> Iterator[slice]:
         """numpy widens every label that it indexes with; a band at a time, that stays in cache."""

@@ -5,22 +5,37 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Cells, Floats, Mask
+from ..arrays import Floats, Mask
 from ..errors import InputError
-from ..grid import FREE, OCCUPIED, UNKNOWN, Grid, trinary_cells
-from .bridges import bridge_gaps
-from .floor import observed_floor
-from .gates import openings
-from .layers import Layers
-from .leaks import find_leaks
-from .marks import sort_marks
-from .masks import grow, points_of
+from ..grid import OCCUPIED, Grid
+from .debris import drop_fans
+from .evidence import Evidence
+from .finishing import finish
+from .mending import mend_walls
+from .noise import sort_marks
+from .outline import find_building
 from .settings import DEFAULTS, Settings
-from .strays import find_strays
-from .structure import Structure, low_rank_structure
-from .windows import MARGIN, Window, known_windows
+from .streaks import fill_streaks
+from .structure import FULL, Structure, low_rank_structure
+from .views import judge_views
+from .windows import Window, known_windows
 
-EVEN_ODDS = 50  # percent
+
+def decide(evidence: Evidence, settings: Settings) -> tuple[Evidence, Structure]:
+    """Return what stays of `evidence`, and its low-rank part."""
+    structure = low_rank_structure(evidence.obstacle, settings.tile_size / evidence.resolution)
+    marks = sort_marks(evidence, structure, settings)
+    evidence = evidence.with_floor(marks.noise)
+    evidence = mend_walls(evidence, marks.standing(evidence), structure, settings)
+    evidence = fill_streaks(evidence, marks.walls, structure)
+    building = find_building(evidence, marks, structure, settings)
+    evidence = evidence.with_obstacles(marks.barriers)
+    views = judge_views(evidence, building, marks, settings)
+    evidence = drop_fans(evidence, views, marks)
+    evidence = mend_walls(evidence, marks.standing(evidence), structure, settings)
+    if settings.finish:
+        evidence = finish(evidence, building, views, structure, settings)
+    return evidence, structure.holding(marks.regular)
 
 
 @dataclass(frozen=True)
@@ -38,11 +53,10 @@ class Cleaned:
 
     @cached_property
     def low_rank(self) -> Floats:
-        """L around the obstacles, as `[y, x]`: 1 is wall and 0 is none."""
+        """L, as `[y, x]`: 1 is a wall or a regular post, and 0 is none."""
         picture = np.zeros(self.grid.cells.shape, np.float32)
         for window, structure in self._structures:
-            near = grow(self.source.cells[window] == OCCUPIED, MARGIN / self.grid.resolution)
-            picture[window][near] = structure.at(points_of(near)).clip(0, 1)
+            picture[window] = structure.levels / np.float32(FULL)
         return picture
 
     @property
@@ -60,29 +74,10 @@ def clean(grid: Grid, settings: Settings = DEFAULTS, *, protect: Mask | None = N
         raise InputError(f"protect has shape {np.shape(protect)}, the map {grid.cells.shape}")
     source = grid.trinary()
     cells, structures = source.cells.copy(), []
-    for window in known_windows(cells != UNKNOWN, grid.resolution):
-        layers = Layers.of(source.cells[window], grid.resolution, settings.robot_radius)
-        structure = low_rank_structure(layers.occupied, settings.tile_size / grid.resolution)
-        decided = _decide(layers, structure, settings.max_gap / grid.resolution)
-        # A cell that is more likely taken than not is a faint obstacle, and no hole in the floor.
-        decided[(grid.cells[window] > EVEN_ODDS) & layers.pinholes & (decided == FREE)] = UNKNOWN
-        cells[window] = decided
+    for window in known_windows(cells >= 0, grid.resolution):
+        decided, structure = decide(Evidence.of(grid.with_cells(grid.cells[window])), settings)
+        cells[window] = decided.trinary
         structures.append((window, structure))
     if protect is not None:
         np.copyto(cells, source.cells, where=np.asarray(protect, bool))
     return Cleaned(source.with_cells(cells), source, structures)
-
-
-def _decide(layers: Layers, structure: Structure, max_gap: float) -> Cells:
-    marks = sort_marks(layers, structure)
-    paint = marks.outlines.paint
-    cuts = openings(paint(marks.firm), max_gap, layers)
-    ghost = marks.ghost & ~marks.outlines.touching(cuts)  # in a break, it is the last of the wall
-    standing = paint(~ghost & ~(marks.speck & marks.at_edge))
-
-    leaks = find_leaks(layers, marks, standing, cuts)
-    floor = observed_floor(layers, layers.free | paint(ghost), paint(~ghost), leaks)
-    obstacles = paint(~ghost & ~find_strays(layers, marks, standing, leaks))
-    walls = obstacles & standing & ~paint(marks.clump & ~marks.firm)
-    obstacles |= bridge_gaps(layers, structure, walls, floor, leaks, max_gap)
-    return trinary_cells(obstacles, floor)

@@ -18,6 +18,20 @@ class Settings(SettingGroup):
     tile_size: float = setting(
         2.4, "Side of the tiles within which walls count as straight", unit="m", limits=(1.0, 6.0)
     )
+    max_speck: float = setting(
+        0.3,
+        "Longest mark on the floor that may be taken for noise; 0 keeps them all",
+        unit="m",
+        limits=(0.0, 1.0),
+    )
+    finish: bool = setting(
+        False, "Mapping is over: keep the building, drop the views from it, and close its outline"
+    )
+
+    @property
+    def crack_radius(self) -> float:
+        """What shapes the building. It is capped, so that a wider robot only ever loses views."""
+        return min(self.robot_radius, DEFAULTS.robot_radius)
 
 
 DEFAULTS = Settings()

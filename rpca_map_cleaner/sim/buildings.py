@@ -1,4 +1,4 @@
-"""Buildings to simulate: one drawn office, and random ones. Lengths are in metres."""
+"""Buildings to simulate: an office, a depot, and random ones. Lengths are in metres."""
 
 import math
 from dataclasses import dataclass, field
@@ -17,8 +17,10 @@ DETAIL = 0.0125  # metres a cell: finer than any map made of the building
 BORDER = 0.25
 OUTER_WALL, INNER_WALL = 0.2, 0.12
 DOOR, WINDOW, DARK_PATCH = 0.95, 1.0, 0.5
-LEG = 0.07
+LEG, CHAIR_LEG, FENCE_POST, UPRIGHT = 0.07, 0.03, 0.04, 0.08
 TABLE_LEGS = np.array([[-0.6, -0.35], [0.6, -0.35], [0.6, 0.35], [-0.6, 0.35]])
+CHAIR_LEGS = np.array([[-0.21, -0.21], [0.21, -0.21], [0.21, 0.21], [-0.21, 0.21]])
+FENCE_PITCH, RACK_PITCH, RACK_DEPTH = 0.3, 2.7, 1.1
 SMALLEST_ROOM, LARGEST_ROOM = 2.8, 7.0
 OUTLINE_PER_WINDOW, WALL_PER_DARK_PATCH = 9.0, 7.0
 
@@ -36,6 +38,12 @@ class Plan:
     dark_patches: list[Point] = field(default_factory=list)
     pillars: list[tuple[Point, float]] = field(default_factory=list)  # centre and width
     tables: list[Pose] = field(default_factory=list)
+    chairs: list[Pose] = field(default_factory=list)
+    fences: list[tuple[Point, Point]] = field(default_factory=list)
+    racks: list[tuple[Point, Point]] = field(default_factory=list)  # the ends of each front
+    clear_windows: list[Point] = field(default_factory=list)
+    unvisited: list[Box] = field(default_factory=list)
+    yard: float = 0.0  # if any, a wall stands this far outside the right side
 
     def outline(self) -> Floats:
         """Return the corners of the outer wall, anticlockwise."""
@@ -43,6 +51,15 @@ class Plan:
         angles = np.linspace(0, math.pi / 2, 32)
         arc = self.radius * (np.column_stack([np.cos(angles), np.sin(angles)]) - 1) + self.size
         return np.vstack([[(0, 0), (width - self.cut, 0), (width, self.cut)], arc, [(0, depth)]])
+
+    def thin_posts(self) -> list[tuple[Floats, float]]:
+        """Return the centre and width of each leg of a chair, post of a fence and upright."""
+        posts = [(leg, CHAIR_LEG) for chair in self.chairs for leg in chair.apply(CHAIR_LEGS)]
+        posts += [(post, FENCE_POST) for ends in self.fences for post in _row(ends, FENCE_PITCH)]
+        fronts = [upright for ends in self.racks for upright in _row(ends, RACK_PITCH)]
+        return posts + [
+            (np.add(at, (0, back)), UPRIGHT) for at in fronts for back in (0, RACK_DEPTH)
+        ]
 
 
 OFFICE = Plan(
@@ -64,6 +81,26 @@ OFFICE = Plan(
     pillars=[((9.8, 2.4), 0.4), ((12.8, 2.4), 0.4), ((12.8, 5.2), 0.4)],
     tables=[Pose(1.8, 1.8, 0), Pose(5.3, 8.6, 0), Pose(13.2, 7.6, -math.pi / 4)],
 )
+
+DEPOT = Plan(
+    size=(22, 14),
+    cut=1.5,
+    radius=2.0,
+    walls=[((0, 10), (8, 10)), ((4, 10), (4, 14)), ((8, 10), (8, 14))],
+    doors=[(2, 10), (6, 10)],
+    dark_patches=[(9, 0), (0, 5)],
+    chairs=[Pose(x, y, 0.1 * x * y) for x in (2, 3.5, 5) for y in (2, 4)] + [Pose(3, 7.5, 0.5)],
+    fences=[((11, 13.7), (11, 10.7)), ((11.3, 10.7), (15.8, 10.7))],
+    racks=[((9, 2.5), (17.1, 2.5)), ((9, 6.2), (17.1, 6.2))],
+    clear_windows=[(22, 4), (22, 9)],
+    unvisited=[(0, 10, 4, 14)],
+    yard=3.0,
+)
+
+
+def depot(angle: float = 0.0) -> World:
+    """Return a hall of 22 x 14 m with racks, chairs, a fence, clear glass and an unvisited room."""
+    return build(DEPOT, angle)
 
 
 def office(angle: float = 0.0) -> World:
@@ -88,7 +125,7 @@ def random_building(seed: int, size: Point = (16, 11), angle: float | None = Non
 
 def build(plan: Plan, angle: float = 0.0) -> World:
     """Draw `plan`. The angle goes into the grid's origin, so that straight walls stay straight."""
-    extent = np.add(plan.size, 2 * BORDER)
+    extent = np.add(plan.size, (2 * BORDER + plan.yard, 2 * BORDER))
     surfaces = np.zeros(np.round(extent / DETAIL).astype(int)[::-1], np.uint8)
     indoors, outline = surfaces.copy(), _pixels(plan.outline())
     cv2.fillPoly(indoors, [outline], (1,))
@@ -101,15 +138,27 @@ def build(plan: Plan, angle: float = 0.0) -> World:
         _repaint(surfaces, patch, DARK_PATCH, Surface.DARK)
     for window in plan.windows:
         _repaint(surfaces, window, WINDOW, Surface.GLASS)
+    for window in plan.clear_windows:
+        _repaint(surfaces, window, WINDOW, Surface.CLEAR)
+    if plan.yard:
+        surfaces[:, _pixels(np.add(plan.size, plan.yard))[0] :] = Surface.WALL
     legs = [(leg, LEG) for table in plan.tables for leg in table.apply(TABLE_LEGS)]
-    for surface, posts in ((Surface.PILLAR, plan.pillars), (Surface.LEG, legs)):
+    kinds = (Surface.PILLAR, plan.pillars), (Surface.LEG, legs), (Surface.POST, plan.thin_posts())
+    for surface, posts in kinds:
         for centre, width in posts:
             cv2.circle(
                 surfaces, _pixels(centre).tolist(), round(width / 2 / DETAIL), (surface,), -1
             )
     cells = np.where(surfaces > 0, OCCUPIED, np.where(indoors > 0, FREE, UNKNOWN))
     x, y = Pose(yaw=angle).apply(-extent / 2)
-    return World(Grid(cells, DETAIL, (x, y, angle)), surfaces)
+    unvisited = np.zeros(surfaces.shape, bool)
+    for left, bottom, right, top in map(_pixels, np.array(plan.unvisited)):
+        unvisited[bottom:top, left:right] = True
+    return World(Grid(cells, DETAIL, (x, y, angle)), surfaces, unvisited)
+
+
+def _row(ends: tuple[Point, Point], pitch: float) -> Floats:
+    return np.linspace(*ends, round(math.dist(*ends) / pitch) + 1)
 
 
 def _pixels(points: Floats | Point | tuple[Point, Point]) -> Integers:

@@ -110,7 +110,12 @@ def sweeps(
         stamps = (first + np.arange(batch)) * (interval or period)
         poses = route.at(np.add.outer(stamps, beams * beam_time))
         headings = poses[..., 2] - math.pi + beams * turn
-        to_solid, met = world.cast(poses[..., :2].reshape(-1, 2), headings.ravel(), lidar.range_max)
+        starts, bearings = poses[..., :2].reshape(-1, 2), headings.ravel()
+        to_solid, met = world.cast(starts, bearings, lidar.range_max)
+        if len(at_pane := np.flatnonzero(met == Surface.CLEAR)):
+            past = at_pane[rng.random(len(at_pane)) < faults.glass]
+            beyond = world.without_panes.cast(starts[past], bearings[past], lidar.range_max)
+            to_solid[past], met[past] = beyond
         to_people = _ranges_to_people(people, stamps, poses[..., :2], headings)
         ranges, labels = _measure(to_solid, met, to_people.ravel(), lidar, faults, rng)
         for index, stamp in enumerate(stamps.tolist()):

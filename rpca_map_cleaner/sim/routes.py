@@ -99,7 +99,8 @@ class _Floor:
     def __init__(self, world: World) -> None:
         self._grid = world.grid
         self._stride = max(1, round(PLANNING_CELL / world.grid.resolution))
-        room = clearance(np.pad(world.grid.cells == FREE, 1))[1:-1, 1:-1] * world.grid.resolution
+        floor = np.where(world.unvisited, False, world.grid.cells == FREE)
+        room = clearance(np.pad(floor, 1))[1:-1, 1:-1] * world.grid.resolution
         room = np.pad(room[:: self._stride, :: self._stride], 1)
         count, parts = cv2.connectedComponents((room >= BODY_RADIUS).view(np.uint8))
         if count == 1:

@@ -1,7 +1,7 @@
 """What the simulated lidar looks at: a grid of solid cells, and what each is made of."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 
@@ -24,6 +24,8 @@ class Surface(IntEnum):
     GLASS = 3
     PILLAR = 4
     LEG = 5
+    CLEAR = 6  # glass that does not scatter
+    POST = 7  # thinner than a cell: a chair's leg, a fence's post or a rack's upright
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,7 @@ class World:
 
     grid: Grid
     surfaces: Integers
+    unvisited: Mask | bool = False  # floor that can be seen, but that nobody enters
 
     @classmethod
     def from_grid(cls, grid: Grid) -> "World":
@@ -87,6 +90,11 @@ class World:
             onward = np.flatnonzero(inside & ~landed)
             rays, flying = rays.take(onward, axis=1), flying[onward]
         return ranges, met
+
+    @cached_property
+    def without_panes(self) -> "World":
+        """What a ray meets if it goes through clear glass."""
+        return replace(self, surfaces=self.surfaces * (self.surfaces != Surface.CLEAR))
 
     @cached_property
     def _leaps(self) -> Floats:

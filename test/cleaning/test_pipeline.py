@@ -8,6 +8,8 @@ from rpca_map_cleaner import Grid, MapCleanerError, Settings, clean
 from rpca_map_cleaner.grid import FREE, OCCUPIED, UNKNOWN
 
 CELLS_AND_ANGLES = [(0.05, 0), (0.05, 17), (0.05, 45), (0.025, 63), (0.01, 30), (0.1, 28), (0.2, 0)]
+SPECKLES = [(-5.3, -1.8), (-5, 0.5), (-4.6, 1.9), (-4.2, -0.7), (-3.6, 1), (-3.2, -1.9)]
+SPECKLES += [(-2.9, -0.1), (-2.4, 1.8), (-2.2, -1.1), (-1.4, -0.2)]
 
 
 @pytest.fixture(params=CELLS_AND_ANGLES, ids=str)
@@ -34,7 +36,7 @@ def test_speckles_go_and_objects_stay(scene):
     scene.block((-1, 1), max(2, round(0.05 / scene.resolution)))
     scene.block((-1.2, -1.5), round(0.4 / scene.resolution))
     tidy = scene.cells.copy()
-    scene.dots([(x + y / 7, y + x / 9) for x in (-5.1, -4, -2.7) for y in (-1.2, 0.3, 1.9)])
+    scene.dots(SPECKLES)
     assert np.array_equal(scene.cleaned(), tidy)
 
 

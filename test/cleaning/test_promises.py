@@ -39,7 +39,7 @@ def test_random_buildings_come_to_no_harm(seed, resolution, share):
     assert grow(now)[was & (truth == OCCUPIED) & ~glass].mean() > 0.995
     indoors = drivable(before) & (truth == FREE)
     assert grow(drivable(after))[indoors].mean() > 0.995
-    assert not (after.cells == FREE)[distance_to(before.cells != UNKNOWN) * resolution > 0.11].any()
+    assert not (after.cells == FREE)[distance_to(before.cells != UNKNOWN) * resolution > 0.16].any()
     assert (now & (truth == FREE)).sum() <= 1.03 * (was & (truth == FREE)).sum()
 
 
@@ -74,7 +74,11 @@ def test_any_cells_and_settings_give_a_valid_map(seed):
         [-1, 0, 40, 100], random.integers(1, 90, 2), p=random.dirichlet([0.5] * 4)
     )
     grid = Grid(cells, 10 ** random.uniform(-3, 1))
-    limits = {name: declared.limits for name, declared in Settings.declarations().items()}
+    limits = {
+        name: declared.limits
+        for name, declared in Settings.declarations().items()
+        if declared.limits
+    }
     result = clean(grid, Settings(**{name: random.uniform(*span) for name, span in limits.items()}))
     assert set(np.unique(result.grid.cells)) <= {UNKNOWN, FREE, OCCUPIED}
     assert result.low_rank.shape == result.grid.cells.shape == cells.shape

@@ -162,7 +162,7 @@ def test_a_saved_map_needs_no_heavy_import():
     script = (
         "import sys; from rpca_map_cleaner.cli.main import main;"
         "assert main(['clean', 'map.yaml', '-o', 'a.yaml']) == 0;"
-        "assert not {'scipy', 'rosbags', 'tqdm', 'matplotlib'} & set(sys.modules)"
+        "assert not {'rosbags', 'tqdm', 'matplotlib'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
 

@@ -6,10 +6,9 @@ import numpy as np
 from ...arrays import Integers, Mask
 from ..masks import Groups, distance_to, grow, points_of
 from ..settings import DEFAULTS
-from ..structure import low_rank_structure
+from ..structure import HELD, low_rank_structure
 
 DOT_RADIUS = 0.05  # metres; at this size a far wall's dots fill enough of their row to stay in L
-WALL_LEVEL = 0.9  # of L, where 1 is wall; scatter that lines up by chance stays below
 MAX_DOT_AREA = 81  # pixels; viewers draw a return no larger
 MIN_ALIKE_DOTS = 5  # fewer pieces of one size may be the legs of a table
 MIN_CLUSTER = 1.5  # times a dot's area: more than one return
@@ -43,7 +42,7 @@ def _wall_dots(dots: Mask, resolution: float) -> Mask:
         grow(dots, DOT_RADIUS / resolution), DEFAULTS.tile_size / resolution
     )
     walls = np.zeros_like(dots)
-    walls[dots] = structure.at(points_of(dots)) > WALL_LEVEL
+    walls[dots] = structure.at(points_of(dots)) > HELD
     return walls
 
 

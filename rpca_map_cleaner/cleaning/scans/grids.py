@@ -4,8 +4,9 @@ import numpy as np
 
 from ...arrays import Mask
 from ...grid import OCCUPIED, Grid, trinary_cells
+from ..evidence import Evidence
 from ..masks import grow
-from ..pipeline import clean
+from ..pipeline import decide
 from ..settings import Settings
 from .obstacles import (
     JOINED,
@@ -36,8 +37,12 @@ def clean_grid(survey: Survey, settings: Settings) -> Grid:
     # Wall structure mends the gaps, and judges only what time has left in doubt.
     open_floor = floor & (survey.passes >= ENOUGH_BEAMS) & ~grow(obstacles, survey.cells(JOINED))
     proved = obstacles & ~doubtful | open_floor
-    mended = clean(_grid(survey, obstacles, floor), settings, protect=proved).grid
-    return mended.with_cells(np.where(dark_edges(survey, mended.cells), OCCUPIED, mended.cells))
+    floor &= ~obstacles
+    evidence = Evidence(
+        survey.resolution, obstacles, floor, proved, panes & obstacles, survey.track
+    )
+    decided, _ = decide(evidence, settings)
+    return _grid(survey, decided.obstacle | dark_edges(survey, decided.trinary), decided.floor)
 
 
 def uncleaned_grid(survey: Survey) -> Grid:

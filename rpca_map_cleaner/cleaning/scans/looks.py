@@ -8,7 +8,7 @@ import numpy as np
 
 from ...arrays import Integers, Pixels, Points
 from ...scan import MIN_RANGE
-from ..layers import Scale
+from ..evidence import Scale
 from ..masks import shrink
 from .sweep import Sweep
 

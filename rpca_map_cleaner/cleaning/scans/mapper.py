@@ -9,8 +9,8 @@ import numpy as np
 from ...errors import InputError
 from ...grid import Grid
 from ..settings import DEFAULTS, Settings
-from .evidence import Evidence
 from .grids import clean_grid, noise_grid, uncleaned_grid
+from .history import History
 from .looks import Look
 from .notes import Notes
 from .settings import ScanSettings
@@ -43,13 +43,13 @@ class Snapshot:
 
     frame: str
     stamp: float
-    evidence: Evidence
+    history: History
     open_look: tuple[Sweep, ...]
 
     def solve(self, settings: Settings = DEFAULTS) -> ScanMap:
         """Split the evidence across time, then clean what stays by its wall structure."""
-        look = Look.of(self.open_look, self.evidence.resolution)
-        survey = self.evidence.after(look).survey()
+        look = Look.of(self.open_look, self.history.resolution)
+        survey = self.history.after(look).survey()
         grid = clean_grid(survey, settings)
         return ScanMap(grid, uncleaned_grid(survey), noise_grid(survey, grid))
 
@@ -66,7 +66,7 @@ class Mapper:
         self._start_over()
 
     def _start_over(self) -> None:
-        self._evidence = Evidence(self._settings.cell_size)
+        self._history = History(self._settings.cell_size)
         self._look: list[Sweep] = []
         self._last: Sweep | None = None
         self._last_time = self._kept_at = self._stamp = 0.0
@@ -78,7 +78,7 @@ class Mapper:
         self._last, self._last_time = sweep, time
         if sweep.is_guess or self._adds_little(sweep, time):
             return
-        self._evidence.check_room(sweep.origin, self._settings.max_range)
+        self._history.check_room(sweep.origin, self._settings.max_range)
         self._check_motion(sweep, time)
         sweep = self._background.without_passers_by(sweep)
         too_far = abs(sweep.rays) > self._settings.max_range
@@ -88,7 +88,7 @@ class Mapper:
             return
         if self._look and self._ends_look(sweep, time):
             look, self._look = self._look, []
-            self._evidence = self._evidence.after(Look.of(look, self._evidence.resolution))
+            self._history = self._history.after(Look.of(look, self._history.resolution))
         self._look.append(sweep)
         self._kept_at, self._stamp, self._began = time, stamp, min(self._began, time)
 
@@ -96,7 +96,7 @@ class Mapper:
         """Return the evidence so far, if there is any."""
         if not self._look:
             return None
-        return Snapshot(self.frame, self._stamp, self._evidence, tuple(self._look))
+        return Snapshot(self.frame, self._stamp, self._history, tuple(self._look))
 
     def _adds_little(self, sweep: Sweep, time: float) -> bool:
         if not self._look or time - self._kept_at >= SWEEP_SHARE * self._look_time:

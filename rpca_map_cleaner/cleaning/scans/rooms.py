@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...arrays import Mask
-from ..masks import Groups, distance_to, grow
+from ..masks import Groups, distance_to, grow, spread
 from .survey import GLASS_SHARE, Survey
 
 FRONT_DEPTH, FRONTAGE = 0.5, 1.5  # a room has this many m2 within these metres of the floor
@@ -23,14 +23,14 @@ def find_floor(survey: Survey, obstacles: Mask, panes: Mask) -> Mask:
     spaces = Groups.of(swept & ~barriers | survey.track, connectivity=4)
     reached = spaces.paint(spaces.touching(survey.track))
     depth = survey.cells(FRONT_DEPTH)
-    front = _spread(reached, swept, depth)
+    front = spread(reached, swept, depth)
     # A room behind a railing or a glass front is seen from many sides, unlike a window's view.
     is_room = spaces.tally(front) * survey.resolution**2 > FRONTAGE
     # With no glass in its front, a space was seen through a door that has shut since.
     glazed = spaces.touching(grow(front & survey.glassy, depth))
     is_large = spaces.tally(swept) * survey.resolution**2 > ROOM_AREA
     is_room |= is_large & ~glazed & spaces.touching(grow(reached, depth))
-    return _spread(reached | spaces.paint(is_room), swept & ~obstacles, round(3 * survey.grain))
+    return spread(reached | spaces.paint(is_room), swept & ~obstacles, round(3 * survey.grain))
 
 
 def indoors(survey: Survey, floor: Mask, obstacles: Mask) -> Mask:
@@ -49,10 +49,3 @@ def indoors(survey: Survey, floor: Mask, obstacles: Mask) -> Mask:
     in_nook = (to_floor <= NOOK) & (is_clear | repeats & ~clouds)
     apart = repeats & np.where(scatter, to_outdoors > SCATTER_REACH, is_clear)
     return np.asarray((to_floor <= WALL) | in_nook | apart)
-
-
-def _spread(cells: Mask, within: Mask, steps: int) -> Mask:
-    """Grow `cells` a step at a time, so that they do not jump a wall."""
-    for _ in range(steps):
-        cells = cells | grow(cells, 1) & within
-    return cells

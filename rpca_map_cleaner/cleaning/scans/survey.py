@@ -7,7 +7,7 @@ import numpy as np
 
 from ...arrays import Floats, Integers, Mask
 from ...grid import Pose
-from ..layers import Scale
+from ..evidence import Scale
 
 GLINT_SHARE = 1 / 3  # of a cell's returns
 GLASS_SHARE = 0.015  # of the beams: glass returns a few in a hundred, dust far fewer

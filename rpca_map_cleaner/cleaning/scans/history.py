@@ -95,7 +95,7 @@ class Tile:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class History:
     """All that has been seen. Cell (0, 0) of tile (0, 0) has its corner at the frame's origin."""
 
     resolution: float
@@ -108,7 +108,7 @@ class Evidence:
         bottom, left, top, right = self._extended((y - cells, x - cells, y + cells, x + cells))
         check_size(top - bottom, right - left)
 
-    def after(self, look: Look) -> "Evidence":
+    def after(self, look: Look) -> "History":
         """Return the evidence with `look` added."""
         height, width = look.returns.shape
         box = look.bottom, look.left, look.bottom + height, look.left + width
@@ -116,7 +116,7 @@ class Evidence:
         for key, part, at in _cut(*box):
             if look.crossings[part].any() or look.returns[part].any():
                 tiles[key] = (tiles.get(key) or Tile.blank()).after(look, part, at, self.resolution)
-        return Evidence(self.resolution, tiles, self._extended(box))
+        return History(self.resolution, tiles, self._extended(box))
 
     def survey(self) -> Survey:
         """Split each tile that is new since the last call, and join them all."""

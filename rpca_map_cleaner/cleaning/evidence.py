@@ -1,0 +1,81 @@
+"""What is known of each cell: the one input of cleaning, whatever it was made from."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Cells, Mask
+from ..grid import FREE, OCCUPIED, UNKNOWN, Grid, trinary_cells
+
+GRAIN = 0.05  # metres; a lidar's noise blurs any finer detail, however small the cells
+SLACK = 1e-3  # cells; keeps a length of whole cells on one side of a limit despite rounding
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Turns metres into cells."""
+
+    resolution: float
+
+    def cells(self, metres: float) -> int:
+        """Return a length in whole cells, at least one."""
+        return max(1, round(metres / self.resolution))
+
+    def span(self, metres: float) -> float:
+        """Return a length in cells, so that an exact fit counts as within it."""
+        return metres / self.resolution + SLACK
+
+    @property
+    def grain(self) -> float:
+        """The size in cells of the finest detail that can be trusted."""
+        return max(1.0, GRAIN / self.resolution)
+
+    @property
+    def is_coarse(self) -> bool:
+        """Whether one cell can hold a whole leg of a table."""
+        return self.resolution > 2**0.5 * GRAIN
+
+
+@dataclass(frozen=True)
+class Evidence(Scale):
+    """Masks as `[y, x]`. A cell that is neither obstacle nor floor is unknown."""
+
+    obstacle: Mask
+    floor: Mask
+    sure: Mask  # proved to be what it is, so only finishing may change it
+    glass: Mask  # obstacles that few rays met, and that bound the building like any wall
+    driven: Mask  # where the lidar itself has been, which is inside
+
+    @classmethod
+    def of(cls, grid: Grid) -> "Evidence":
+        """Read one map, which shows neither glass nor the robot's track."""
+        cells = grid.trinary().cells
+        # What is more likely taken than not is a faint obstacle, and no hole in the floor.
+        faint = (cells == UNKNOWN) & (grid.cells > OCCUPIED // 2)
+        nothing = np.zeros(cells.shape, bool)
+        return cls(grid.resolution, cells == OCCUPIED, cells == FREE, faint, nothing, nothing)
+
+    @property
+    def unknown(self) -> Mask:
+        """The cells that no ray reached."""
+        return ~(self.obstacle | self.floor)
+
+    @property
+    def trinary(self) -> Cells:
+        """The cells of a grid: 100, 0 and -1."""
+        return trinary_cells(self.obstacle, self.floor)
+
+    def with_floor(self, cells: Mask) -> "Evidence":
+        """Return this evidence with `cells` made floor, but for those that are sure."""
+        cells = cells & ~self.sure
+        return replace(self, obstacle=self.obstacle & ~cells, floor=self.floor | cells)
+
+    def with_obstacles(self, cells: Mask) -> "Evidence":
+        """Return this evidence with `cells` made obstacles, but for those that are sure."""
+        cells = cells & ~self.sure
+        return replace(self, obstacle=self.obstacle | cells, floor=self.floor & ~cells)
+
+    def without(self, cells: Mask) -> "Evidence":
+        """Return this evidence with `cells` made unknown, but for those that are sure."""
+        kept = ~cells | self.sure
+        return replace(self, obstacle=self.obstacle & kept, floor=self.floor & kept)

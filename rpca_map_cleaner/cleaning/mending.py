@@ -1,0 +1,50 @@
+"""Mend the breaks in walls. The floor's outline finds them, and L says where a wall runs on."""
+
+from itertools import product
+
+import numpy as np
+
+from ..arrays import Mask
+from .evidence import Evidence
+from .masks import DIAGONAL, draw_lines, sample, shrink
+from .openings import Openings
+from .settings import Settings
+from .structure import FAINT, RUNS_ON, Structure
+
+DOOR = 0.55  # metres; a wider opening may be a door
+ALONG = np.linspace(0.2, 0.8, 7)  # the shares of a chord at which it is looked at
+
+
+def mend_walls(
+    evidence: Evidence, ends: Mask, structure: Structure, settings: Settings
+) -> Evidence:
+    """Close the breaks between `ends` through which the floor leaves the robot no way."""
+    floor, radius = evidence.floor, evidence.span(settings.crack_radius)
+    ways = shrink(floor, radius)
+    breaks = Openings.beside(ways, ends, radius)
+    breaks = breaks[
+        (breaks.widths >= 1) & (breaks.widths < evidence.span(min(DOOR, settings.max_gap)))
+    ]
+    on_way = np.any([sample(ways, breaks.at(share)) for share in ALONG], axis=0)
+    breaks = breaks[~on_way & ~_is_dent(breaks, ends, evidence.grain)]
+
+    level = np.min([structure.at(breaks.at(share)) for share in ALONG[1::2]], axis=0)
+    crossed = sample(floor, breaks.at(0.5))
+    pinhole = ~crossed & (breaks.widths < 2 * evidence.grain)
+    front, back = (sample(floor, breaks.at(0.5, side * evidence.grain)) for side in (3j, -3j))
+    passage = crossed & front & back & (breaks.widths >= round(2 * radius, 2))
+    # A sharp corner has L across it too, but no wall that carries on.
+    beyond = (structure.at(breaks.at(end, (end - 0.5) * evidence.span(DOOR))) for end in (0, 1))
+    in_line = np.where(crossed, np.minimum(level, np.maximum(*beyond)) > RUNS_ON, level > FAINT)
+    chosen = (pinhole | in_line) & ~passage
+    return evidence.with_obstacles(draw_lines(floor.shape, breaks[chosen].chords))
+
+
+def _is_dent(breaks: Openings, walls: Mask, grain: float) -> Mask:
+    """Tell which breaks have wall right behind them, as in a corner or on a rough face."""
+    # Two probes abreast cannot miss a thin wall.
+    probes = product(
+        (-1 / 3, 1 / 3), np.linspace(-DIAGONAL, DIAGONAL, 4 * round(grain) + 1) * grain
+    )
+    hits = [sample(walls, breaks.at(0.5, complex(*probe))) for probe in probes]
+    return np.asarray(np.any(hits, axis=0))

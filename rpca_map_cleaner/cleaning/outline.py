@@ -1,0 +1,101 @@
+"""One minimum cut finds the building. It chooses the floor that maximises
+
+    area + WALL_GAIN x the outline along walls - OPEN_COST x the open outline
+
+A room pays for its doors and windows. A fan, with long open sides and few walls, does not.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Integers, Mask
+from .evidence import Evidence
+from .masks import DIAGONAL, Groups, grow, shrink
+from .noise import Sorted
+from .settings import Settings
+from .structure import RUNS_ON, Structure
+
+WALL_GAIN, OPEN_COST = 1.5, 2.5  # m2 for a metre of outline
+PATCH = 0.4  # metres; the side of the patches of floor that are in or out as a whole
+ENCLOSED = 0.8  # share of a room's outline that is not open
+SMALLEST = 1.0  # m2 of a room; less is a recess
+STEPS = 16  # the flow is in integers; so many make the cost of one cell of open outline
+
+
+@dataclass(frozen=True)
+class Building:
+    """Masks of the places where the robot's centre fits, so that no crack joins two of them."""
+
+    ways: Mask  # all such places
+    inside: Mask  # those that the cut chose
+    rooms: Mask  # the parts of `inside` that walls enclose
+
+
+def find_building(
+    evidence: Evidence, marks: Sorted, structure: Structure, settings: Settings
+) -> Building:
+    """Cut the floor of `evidence` into the building and the rest."""
+    radius, cell = evidence.span(settings.crack_radius), evidence.resolution
+    ways = shrink(evidence.floor, radius)
+    rim = ways & grow(~ways, 1)
+    rim[[0, -1]], rim[:, [0, -1]] = ways[[0, -1]], ways[:, [0, -1]]
+    beside = radius + DIAGONAL * evidence.grain
+    walled = rim & grow(marks.walls & structure.above(RUNS_ON) | evidence.glass, beside)
+    opened = rim & ~grow(evidence.obstacle & ~marks.specks, beside)
+
+    side = max(evidence.cells(PATCH), 4)  # smaller patches would cost more memory than the map
+    patches = _patches(ways, side)
+    outline = WALL_GAIN * patches.tally(walled) - OPEN_COST * patches.tally(opened)
+    gain = patches.tally(ways) * cell**2 + outline * cell
+    gain[patches.touching(evidence.driven & ways)] = np.inf
+    # Borders run along the axes, which makes a line 4 / pi times as long on average.
+    cost = OPEN_COST * cell * np.pi / 4
+    inside = patches.paint(_minimum_cut(gain / cost, _borders(patches, side)))
+
+    parts = connected_ways(inside, radius)
+    opened = inside & (opened | grow(ways & ~inside, 1))
+    closed, gaps = parts.tally(inside & rim & ~opened), parts.tally(opened)
+    is_room = (closed > ENCLOSED * (closed + gaps)) & (parts.tally(inside) * cell**2 > SMALLEST)
+    return Building(ways, inside, parts.paint(is_room | parts.touching(evidence.driven)))
+
+
+def connected_ways(ways: Mask, radius: float) -> Groups:
+    """Group `ways`. A robot smaller than a cell must not slip through a diagonal wall."""
+    return Groups.of(ways, 8 if radius >= 1 else 4)
+
+
+def _patches(ways: Mask, side: int) -> Groups:
+    """Label what is connected within each square, so that no patch reaches through a wall."""
+    rows, columns = (np.arange(count) + np.arange(count) // side for count in ways.shape)
+    down, across = (np.arange(side, count, side) for count in ways.shape)
+    groups = Groups.of(np.insert(np.insert(ways, down, 0, axis=0), across, 0, axis=1), 4)
+    return Groups(groups.labels.take(rows, axis=0).take(columns, axis=1), groups.count)
+
+
+def _borders(patches: Groups, side: int) -> Integers:
+    """Return the two patches, as (2, n), at each side of a cell that parts them."""
+    pairs = np.hstack(
+        [
+            np.stack([labels[side - 1 : -1 : side].ravel(), labels[side::side].ravel()])
+            for labels in (patches.labels, patches.labels.T)
+        ]
+    )
+    return np.asarray(pairs.compress((pairs[0] > 0) & (pairs[1] > 0), axis=1))
+
+
+def _minimum_cut(gain: Floats, borders: Integers) -> Mask:
+    """Choose the nodes with the most `gain`, less 1 for each border to a node left out."""
+    from scipy.sparse import csgraph, csr_matrix  # slow to import, like scipy.spatial
+
+    nodes = np.arange(len(gain), dtype=np.int32)
+    source, sink = len(gain), len(gain) + 1
+    tails = np.concatenate([*borders, np.where(gain > 0, source, nodes)])
+    heads = np.concatenate([*borders[::-1], np.where(gain > 0, nodes, sink)])
+    weights = np.full(len(tails), STEPS, np.int32)
+    weights[borders.size :] = np.minimum(STEPS * abs(gain), 2**24).round()
+    graph = csr_matrix((weights, (tails, heads)), (sink + 1, sink + 1))
+    spare = graph - csgraph.maximum_flow(graph, source, sink).flow
+    chosen = np.zeros(sink + 1, bool)
+    chosen[csgraph.breadth_first_order(spare > 0, source, return_predecessors=False)] = True
+    return chosen[:source]
