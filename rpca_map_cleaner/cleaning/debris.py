@@ -2,47 +2,58 @@
 
 import numpy as np
 
-from ..arrays import Mask, Points
+from ..arrays import Floats, Mask, Points
 from .evidence import Evidence
 from .marks import Marks
-from .masks import Groups, distance_to, grow, sample
+from .masks import Groups, distance_to, grow, reduced, sample
 from .noise import Sorted
+from .outline import SMALLEST
+from .settings import Settings
 from .views import NEAR, Views
 
 SIGHT = 8.0  # metres past the last free cell at which a ray may still have ended
 BEARINGS = 48  # in which a mark looks for the floor
 BATCH = 2048  # marks in memory at once
-RECESS = 1.5  # m2; less floor that was cut off beside the building lay in a nook of it
 
 
-def drop_fans(evidence: Evidence, views: Views, sorted_marks: Sorted) -> Evidence:
+def drop_fans(evidence: Evidence, views: Views, kinds: Sorted, settings: Settings) -> Evidence:
     """Return `evidence` with only the floor of `views`, sealed, and the marks that go with it."""
     evidence = evidence.with_obstacles(views.seals)
-    marks, near = Marks.of(evidence.obstacle), evidence.span(NEAR)
-    attached = marks.touching(
-        around_floor(views.floor, views.fans & ~sorted_marks.clouds, evidence)
+    marks, near, sight = Marks.of(evidence.obstacle), evidence.span(NEAR), evidence.span(SIGHT)
+    attached = marks.touching(_around(views.floor, views.fans & ~kinds.clouds, evidence))
+    to_fan, to_ray = (
+        _distances(marks.centres, seen, evidence) for seen in (views.fans, views.rays)
     )
-    to_fan, to_ray = (sample(distance_to(seen), marks.centres) for seen in (views.fans, views.rays))
-    of_fan = ~attached & (to_fan < np.minimum(to_ray, evidence.span(SIGHT)))
-    debris = of_fan & ((to_fan < near) | marks.touching(sorted_marks.clouds))
+    of_fan = ~attached & (to_fan < np.minimum(to_ray, sight))
+    debris = of_fan & ((to_fan < near) | marks.touching(kinds.clouds))
 
-    asked = ~attached & ~debris & (of_fan | marks.touching(sorted_marks.specks))
-    walls = marks.paint(attached)
-    debris[asked] = ~_in_sight(marks.centres[asked], views.floor, walls, evidence.span(SIGHT))
+    # Finishing closes every line of sight, so it judges the specks by where they are.
+    strays = marks.touching(kinds.specks) & (not settings.finish)
+    asked = ~attached & ~debris & (of_fan | strays)
+    debris[asked] = ~_in_sight(marks.centres[asked], views.floor, marks.paint(attached), sight)
     return evidence.without(marks.paint(debris) | evidence.floor & ~views.floor)
 
 
-def around_floor(floor: Mask, dropped: Mask, evidence: Evidence) -> Mask:
-    """Return where the walls of `floor` are, and those of its recesses in the `dropped` floor."""
+def _distances(points: Points, mask: Mask, evidence: Evidence) -> Floats:
+    """Return roughly how many cells lie between each point and `mask`."""
+    side = evidence.block
+    blocks = (points + (1 + 1j) * (1 - side) / 2) / side
+    return np.asarray(sample(distance_to(reduced(mask, side)), blocks), float) * side
+
+
+def _around(floor: Mask, fans: Mask, evidence: Evidence) -> Mask:
+    """Return where the walls of `floor` are, and those of the recesses among the `fans`."""
     near = evidence.span(NEAR)
-    around, glimpses = grow(floor, near), Groups.of(grow(dropped, near / 2))
-    is_recess = glimpses.tally(dropped) * evidence.resolution**2 < RECESS
-    return around | grow(glimpses.paint(is_recess & glimpses.touching(dropped & around)), near / 2)
+    around, glimpses = grow(floor, near), Groups.of(grow(fans, near / 2))
+    is_recess = glimpses.tally(fans) * evidence.resolution**2 < SMALLEST
+    return around | grow(glimpses.paint(is_recess & glimpses.touching(fans & around)), near / 2)
 
 
 def _in_sight(points: Points, floor: Mask, walls: Mask, sight: float) -> Mask:
     """Tell from which `points` a ray meets the floor before a wall."""
     seen, walls = np.zeros(len(points), bool), grow(walls)
+    if not len(points):
+        return seen
     clearance = distance_to(floor | walls)
     bearings = np.exp(2j * np.pi * np.arange(BEARINGS) / BEARINGS)
     for batch in np.array_split(np.arange(len(points)), len(points) // BATCH + 1):

@@ -31,6 +31,11 @@ class Scale:
         return max(1.0, GRAIN / self.resolution)
 
     @property
+    def block(self) -> int:
+        """The side in cells of the squares in which rough measures are taken."""
+        return self.cells(2 * GRAIN)
+
+    @property
     def is_coarse(self) -> bool:
         """Whether one cell can hold a whole leg of a table."""
         return self.resolution > 2**0.5 * GRAIN

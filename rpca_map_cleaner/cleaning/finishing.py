@@ -7,34 +7,42 @@ import numpy as np
 
 from ..arrays import Mask
 from .closing import straighten_outline
-from .debris import around_floor
 from .evidence import Evidence
-from .masks import Groups, grow, wide_parts
+from .masks import Groups, closed, grow, wide_parts
 from .outline import SMALLEST, Building, connected_ways
 from .settings import Settings
 from .structure import Structure
 from .views import HALL, NEAR, Views, floor_around
+
+ALCOVE = 3.0  # metres, and m2; a view that is smaller and no deeper shows the building's own walls
 
 
 def finish(
     evidence: Evidence, building: Building, views: Views, structure: Structure, settings: Settings
 ) -> Evidence:
     """Return `evidence` without the views from the building, and with a wall all round."""
-    rest = evidence.floor.copy()
-    rest[[0, -1]] = rest[:, [0, -1]] = False  # leaves room for a wall on the canvas
-    ways = _visited(views.ways & rest, building, evidence, settings)
+    inner = replace(evidence, floor=evidence.floor.copy())
+    inner.floor[[0, -1]] = inner.floor[:, [0, -1]] = False  # leaves room for a wall on the canvas
+    ways = _visited(views.ways & inner.floor, building, evidence, settings)
     if not ways.any():
         return evidence
-    inner = replace(evidence, floor=rest)
     floor = floor_around(ways, inner, settings)
     floor = straighten_outline(floor, ways, inner, structure, settings.robot_radius)
-
     dropped = (evidence.floor | views.fans | views.rays) & ~floor
-    walls = evidence.obstacle & around_floor(floor, dropped, evidence)
+    walls = _walls_of(floor, dropped, evidence, structure)
+    return replace(evidence, obstacle=walls | grow(floor, 1) & ~floor, floor=floor)
+
+
+def _walls_of(floor: Mask, dropped: Mask, evidence: Evidence, structure: Structure) -> Mask:
+    """Return the obstacles beside `floor`, between its wings, and in its alcoves."""
+    near, depth = evidence.span(NEAR), evidence.cells(ALCOVE)
+    parts = Groups.of(grow(dropped, near / 2))
+    views = grow(parts.paint(parts.tally(dropped) * evidence.resolution**2 > ALCOVE), near)
+    built = grow(closed(floor, depth), near) | grow(floor, depth) & structure.above(0)
+    walls = evidence.obstacle & (grow(floor, near) | built & ~views)
     # What is thicker than any face that a lidar draws was painted, and is no fuzz.
     painted = wide_parts(evidence.obstacle, evidence.cells(NEAR) + 1)
-    painted = grow(Groups.of(painted).joined_to(painted & walls)) & evidence.obstacle
-    return replace(evidence, obstacle=walls | painted | grow(floor, 1) & ~floor, floor=floor)
+    return walls | grow(Groups.of(painted).joined_to(painted & walls)) & evidence.obstacle
 
 
 def _visited(ways: Mask, building: Building, evidence: Evidence, settings: Settings) -> Mask:

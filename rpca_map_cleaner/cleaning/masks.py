@@ -10,7 +10,7 @@ from ..arrays import Floats, Integers, Mask, Pixels, Points
 
 DIAGONAL = 1.5  # cells; the radius that takes in all eight neighbours
 BAND_CELLS = 2**16
-WIDEST_KERNEL = 5  # past this radius a distance transform is the faster way to grow a mask
+WIDEST_KERNEL = 12  # past this radius a distance transform is the faster way to grow a mask
 
 
 def grow(mask: Mask, radius: float = DIAGONAL) -> Mask:
@@ -27,6 +27,13 @@ def shrink(mask: Mask, radius: float = DIAGONAL) -> Mask:
     return ~grow(~mask, radius)
 
 
+def closed(mask: Mask, radius: int) -> Mask:
+    """Add the holes and bays of `mask` into which no disc of `radius` fits."""
+    radius = min(radius, max(mask.shape) // 2) + 1  # bounds the padding
+    padded = shrink(grow(np.pad(mask, radius), radius - 1), radius - 1)
+    return padded[radius:-radius, radius:-radius] | mask
+
+
 def wide_parts(mask: Mask, width: int) -> Mask:
     """Keep what discs of `width` cells across can cover. Unlike a radius, a width may be even."""
     steps = np.arange(width) - (width - 1) / 2
@@ -40,6 +47,17 @@ def spread(mask: Mask, within: Mask, steps: int) -> Mask:
     for _ in range(steps):
         mask = mask | grow(mask, 1) & within
     return mask
+
+
+def reduced(mask: Mask, factor: int) -> Mask:
+    """Turn each square of side `factor` into a cell, which is set if any of it was."""
+    widened = cv2.dilate(mask.view(np.uint8), np.ones((factor, factor), np.uint8), anchor=(0, 0))
+    return np.ascontiguousarray(widened[::factor, ::factor]).view(np.bool_)
+
+
+def enlarged(mask: Mask, factor: int) -> Mask:
+    """Turn each cell into a square of side `factor`."""
+    return mask.repeat(factor, axis=1).repeat(factor, axis=0)
 
 
 def points_of(mask: Mask) -> Points:

@@ -6,8 +6,10 @@ import numpy as np
 
 from ..arrays import Mask
 from .evidence import Evidence
-from .masks import DIAGONAL, draw_lines, sample, shrink
+from .masks import DIAGONAL, Groups, draw_lines, grow, sample, shrink
+from .noise import Sorted
 from .openings import Openings
+from .outline import SMALLEST
 from .settings import Settings
 from .structure import FAINT, RUNS_ON, Structure
 
@@ -16,11 +18,11 @@ ALONG = np.linspace(0.2, 0.8, 7)  # the shares of a chord at which it is looked 
 
 
 def mend_walls(
-    evidence: Evidence, ends: Mask, structure: Structure, settings: Settings
+    evidence: Evidence, marks: Sorted, structure: Structure, settings: Settings
 ) -> Evidence:
-    """Close the breaks between `ends` through which the floor leaves the robot no way."""
+    """Close the breaks in walls through which the floor leaves the robot no way."""
     floor, radius = evidence.floor, evidence.span(settings.crack_radius)
-    ways = shrink(floor, radius)
+    ways, ends = shrink(floor, radius), marks.standing(evidence)
     breaks = Openings.beside(ways, ends, radius)
     breaks = breaks[
         (breaks.widths >= 1) & (breaks.widths < evidence.span(min(DOOR, settings.max_gap)))
@@ -35,9 +37,21 @@ def mend_walls(
     passage = crossed & front & back & (breaks.widths >= round(2 * radius, 2))
     # A sharp corner has L across it too, but no wall that carries on.
     beyond = (structure.at(breaks.at(end, (end - 0.5) * evidence.span(DOOR))) for end in (0, 1))
-    in_line = np.where(crossed, np.minimum(level, np.maximum(*beyond)) > RUNS_ON, level > FAINT)
-    chosen = (pinhole | in_line) & ~passage
-    return evidence.with_obstacles(draw_lines(floor.shape, breaks[chosen].chords))
+    in_line = np.where(crossed, np.minimum(level, np.minimum(*beyond)) > RUNS_ON, level > FAINT)
+    breaks = breaks[(pinhole | in_line) & ~passage]
+    breaks = breaks[~_is_nook(breaks, evidence)]
+    return evidence.with_obstacles(draw_lines(floor.shape, breaks.chords))
+
+
+def _is_nook(breaks: Openings, evidence: Evidence) -> Mask:
+    """Tell which breaks lead only to a little floor with walls all round."""
+    floor = evidence.floor & ~draw_lines(evidence.floor.shape, breaks.chords)
+    parts = Groups.of(floor, connectivity=4)
+    is_nook = parts.tally(floor) * evidence.resolution**2 < SMALLEST
+    is_nook &= ~parts.touching(floor & grow(evidence.unknown, 1))
+    is_nook[0] = False
+    front, back = (sample(parts.labels, breaks.at(0.5, side * DIAGONAL)) for side in (1j, -1j))
+    return np.asarray(is_nook[front] | is_nook[back])
 
 
 def _is_dent(breaks: Openings, walls: Mask, grain: float) -> Mask:

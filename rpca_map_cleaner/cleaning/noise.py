@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Integers, Mask, Points
+from ..arrays import Integers, Mask, Points
 from .evidence import Evidence
 from .marks import Marks
-from .masks import Groups, count_around, grow, wide_parts
+from .masks import DIAGONAL, Groups, count_around, enlarged, grow, wide_parts
 from .patterns import BLOCK, nearest_posts, offsets_to, regular_posts
 from .settings import DEFAULTS, Settings
 from .structure import HELD, Structure
@@ -51,17 +51,12 @@ def sort_marks(evidence: Evidence, structure: Structure, settings: Settings) -> 
     solid = wide_parts(evidence.obstacle, max(2, round(evidence.grain))) | evidence.sure
     specks = short & ~(regular | in_wall | marks.touching(solid))
 
-    clouds, thickets = _clouds(marks.centres[short & ~regular], evidence)
+    clouds = _crowded(marks.centres[short & ~regular], CLOUD, evidence)
+    thickets = _crowded(marks.centres[short & ~regular & ~in_wall], THICKET, evidence)
     in_cloud = marks.touching(clouds) & (marks.sizes < evidence.span(LONG))
-    company = np.zeros(len(short), int)
-    apart = abs(offsets_to(posts, near[:, :3]))[:, 1:]
-    company[short] = (apart <= evidence.span(STANCE) + evidence.grain).sum(axis=1)
-    noise = (
-        specks
-        & _passed_by_rays(marks, evidence)
-        & (marks.sizes <= evidence.span(settings.max_speck))
-    )
-    noise &= _fleeting(marks.sizes, company, noise, evidence)
+    noise = specks & (marks.sizes <= evidence.span(settings.max_speck))
+    noise &= _passed_by_rays(marks, evidence)
+    noise[short] &= _fleeting(marks.sizes[short], posts, near, noise[short], evidence)
     barriers = _barriers(marks, short & ~in_cloud, ~short, evidence, settings.robot_radius)
     is_wall = (~short | in_wall) & ~in_cloud
     kinds = is_wall, ~is_wall, regular, specks, noise, noise & barriers
@@ -69,18 +64,26 @@ def sort_marks(evidence: Evidence, structure: Structure, settings: Settings) -> 
 
 
 def _passed_by_rays(marks: Marks, evidence: Evidence) -> Mask:
-    reach = round(2 * evidence.grain)
-    unknown = count_around(evidence.unknown, reach)[marks.cells]
-    return ~marks.any(unknown > EDGE_SHARE * (2 * reach + 1) ** 2)
+    """Tell which marks lie amid seen floor. What casts a shadow stood there in every scan."""
+    reach, unknown = round(2 * evidence.grain), evidence.unknown
+    unexplored = count_around(wide_parts(unknown, reach + 1), reach)[marks.cells]
+    at_edge = marks.any(unexplored > EDGE_SHARE * (2 * reach + 1) ** 2)
+    return np.asarray(~(at_edge | marks.touching(grow(unknown, 1)) & (marks.sizes > reach)))
 
 
-def _fleeting(sizes: Integers, company: Integers, asked: Mask, evidence: Evidence) -> Mask:
-    """Tell which marks may be a stray return, one of a person's two legs, or a walker's trail."""
-    alone = (company == 0) & (sizes <= evidence.grain)
+def _fleeting(
+    sizes: Integers, posts: Points, near: Integers, asked: Mask, evidence: Evidence
+) -> Mask:
+    """Tell which `posts` may be stray returns, or one of a person's two legs."""
+    apart, grain = abs(offsets_to(posts, near[:, :BLOCK])), evidence.grain
+    # Two marks with only a cell between them are one leg.
+    is_other = (apart > (1 + DIAGONAL) * grain) & (apart <= evidence.span(STANCE) + grain)
+    company, stray = is_other.sum(axis=1), sizes <= 2 * grain
     if evidence.is_coarse:  # one cell can hold a whole leg, so only their number shows noise
         legs = np.count_nonzero(evidence.floor) * evidence.resolution**2 / FLOOR_A_LEG
-        alone &= np.count_nonzero(alone & asked) > max(legs, 2 * BLOCK)
-    return np.asarray(alone | (company == 1) | (company > 1) & (sizes <= 2 * evidence.grain))
+        too_many = np.count_nonzero(asked & (company == 0) & (sizes == 1)) > max(legs, 2 * BLOCK)
+        stray &= (company > 0) | (sizes == 1) & too_many
+    return np.asarray(stray | (company == 1))
 
 
 def _barriers(marks: Marks, posts: Mask, walls: Mask, evidence: Evidence, radius: float) -> Mask:
@@ -96,22 +99,15 @@ def _barriers(marks: Marks, posts: Mask, walls: Mask, evidence: Evidence, radius
     return np.asarray(posts & (is_long | (ends > 1))[line_of])
 
 
-def _clouds(posts: Points, evidence: Evidence) -> tuple[Mask, Mask]:
-    """Count the posts in blocks, since small cells break one mark into several."""
-    step, (height, width) = (
-        round(2 * evidence.grain) if not evidence.is_coarse else 1,
-        evidence.floor.shape,
-    )
-    blocks = np.zeros((-(-height // step), -(-width // step)), bool)
-    blocks[posts.imag.astype(int) // step, posts.real.astype(int) // step] = True
-    reach = max(1, evidence.cells(LONG / 2) // step)
-    density: Floats = (
-        count_around(blocks, reach) / np.float32((2 * reach + 1) * step * evidence.resolution) ** 2
-    )
+def _crowded(posts: Points, density: float, evidence: Evidence) -> Mask:
+    """Return the surroundings of the places with over `density` posts a m2."""
+    # Small cells break one mark into several, so posts are counted in blocks.
+    side, (height, width) = evidence.block, evidence.floor.shape
+    blocks = np.zeros((-(-height // side), -(-width // side)), bool)
+    blocks[posts.imag.astype(int) // side, posts.real.astype(int) // side] = True
+    reach = max(1, evidence.cells(LONG / 2) // side)
+    limit = density * ((2 * reach + 1) * side * evidence.resolution) ** 2
     if evidence.is_coarse:  # and large cells run several into one
-        density *= 2
-
-    def enlarged(mask: Mask) -> Mask:
-        return grow(mask, reach).repeat(step, axis=0).repeat(step, axis=1)[:height, :width]
-
-    return enlarged(density > CLOUD), enlarged(density > THICKET)
+        limit /= 2
+    crowded = grow(count_around(blocks, reach) > int(limit), reach)
+    return enlarged(crowded, side)[:height, :width]

@@ -82,7 +82,7 @@ def _low_rank(tiles: Mask) -> Floats:
         tiles[firsts].astype(np.float32),
         sparsity_weight=(BLOCK - 2 / 3) ** -0.5,
         solver="adm",
-        tol=1e-3,
+        tol=1e-9,
         max_iterations=SIDE**2,
         max_rank=1,
     )

@@ -4,31 +4,26 @@ import numpy as np
 
 from ..arrays import Mask, Points
 from .evidence import Evidence
-from .masks import Groups, count_around, grow, points_of, sample, wide_parts
+from .masks import Groups, grow, points_of, sample, wide_parts
 from .structure import RUNS_ON, Structure
 
 STREAK = 0.3  # metres; anything wider may be a stairwell
 
 
-def fill_streaks(evidence: Evidence, walls: Mask, structure: Structure) -> Evidence:
+def fill_streaks(evidence: Evidence, structure: Structure) -> Evidence:
     """Make floor of the narrow unknown that has seen floor on both sides."""
     floor, unknown = evidence.floor, evidence.unknown
     too_wide = int(evidence.span(STREAK)) + 1
     # A disc does not reach into the corners of what is too wide, so those are given back.
     unexplored = grow(wide_parts(unknown, too_wide), max(1, too_wide / 4))
     narrow = unknown & ~(unexplored | evidence.sure | wide_parts(~floor, too_wide))
-    # The hollow of a wall has floor on both sides too, but beyond its faces.
-    reach = round(2 * evidence.grain)
-    narrow &= wide_parts(~walls, too_wide) | (
-        2 * count_around(floor, reach) > count_around(walls, reach)
-    )
     on_wall = narrow & structure.above(RUNS_ON)
-    narrow[on_wall] = _crossed(points_of(on_wall), floor, structure, too_wide // 2)
+    narrow[on_wall] = _crossed(points_of(on_wall), floor, structure, too_wide)
     return evidence.with_floor(Groups.of(narrow, connectivity=4).joined_to(narrow & grow(floor, 1)))
 
 
 def _crossed(points: Points, floor: Mask, structure: Structure, reach: int) -> Mask:
-    """Tell a door with streaks from a dark wall, which has no floor along its own line."""
-    steps = np.arange(-reach, reach + 1) * structure.direction_at(points)[:, None]
-    along, across = (sample(floor, points[:, None] + steps * turn).any(axis=1) for turn in (1, 1j))
-    return np.asarray(along & across)
+    """Tell a door with streaks from a dark or hollow wall, which has floor on two sides only."""
+    steps = np.arange(1, reach) * structure.direction_at(points)[:, None]
+    sides = [sample(floor, points[:, None] + steps * turn).any(axis=1) for turn in (1, 1j, -1, -1j)]
+    return np.asarray(np.sum(sides, axis=0) > 2)

@@ -39,11 +39,15 @@ def judge_views(evidence: Evidence, building: Building, marks: Sorted, settings:
     rooms, others = sites.tally(building.rooms), sites.tally(building.inside & ~building.rooms)
     closed = sites.paint(rooms > others)
     del sites
-    ways = _reachable(evidence, building, closed, settings)
+    small = evidence.span(settings.crack_radius)
+    ways = building.ways & _reachable(evidence, building, closed, small)
+    if radius > small:  # the corners are not reached, but they are no fans
+        reached = _reachable(evidence, building, closed, radius) & shrink(evidence.floor, radius)
+        ways &= building.rooms | grow(reached, radius + small)
     glazed = _ending_in_scatter(evidence, ways, building, marks, settings)
     ways &= ~glazed
 
-    glazed = grow(glazed, near + evidence.span(settings.crack_radius) + DIAGONAL)
+    glazed = grow(glazed, near + small + DIAGONAL)
     space = grow(evidence.floor, near) & ~grow(evidence.obstacle, radius) & ~glazed
     rays = evidence.floor & grow(Groups.of(space, 4).joined_to(ways), radius + 1)
     floor = floor_around(ways, evidence, settings) | evidence.floor & evidence.sure
@@ -73,26 +77,19 @@ def floor_around(ways: Mask, evidence: Evidence, settings: Settings) -> Mask:
     )
     is_walled = recesses.tally(rest & grow(evidence.obstacle, 1)) > recesses.tally(frontier)
     is_small = recesses.tally(rest) * evidence.resolution**2 <= SMALLEST
-    return floor | recesses.paint(is_walled & is_small & recesses.touching(rest & grow(floor, 1)))
+    is_walled &= recesses.touching(rest & grow(floor, 1))
+    return floor | recesses.paint(is_walled & is_small)
 
 
-def _reachable(evidence: Evidence, building: Building, closed: Mask, settings: Settings) -> Mask:
-    """Return the ways of the rooms, and those that the robot can reach or must have been on."""
-    radius, small = evidence.span(settings.robot_radius), evidence.span(settings.crack_radius)
-    passable = shrink(evidence.floor, radius)
+def _reachable(evidence: Evidence, building: Building, closed: Mask, radius: float) -> Mask:
+    """Return the places where a robot of `radius` fits, and that it can reach or has been on."""
+    passable, area = shrink(evidence.floor, radius), evidence.resolution**2
     parts = connected_ways(passable, radius)
     # The cut may reach a patch past an opening, so it takes more than a touch to be in a room.
-    in_room = parts.tally(building.rooms)
-    stays = (
-        (2 * in_room > parts.tally(passable))
-        | (in_room * evidence.resolution**2 > SMALLEST)
-        | (parts.tally(building.inside) > evidence.span(HALL**0.5) ** 2)
-    )
-    stays |= parts.tally(passable & ~closed) > evidence.span(NEAR) ** 2
-    reached = parts.paint(stays)
-    if radius > small:  # the corners are not reached, but they are no fans
-        reached = grow(reached, radius + small)
-    return np.asarray(building.rooms | building.ways & reached)
+    stays = parts.tally(building.rooms) > np.minimum(parts.tally(passable) / 2, SMALLEST / area)
+    stays |= parts.tally(building.inside) * area > HALL
+    stays |= parts.tally(passable & ~closed) * area > NEAR**2
+    return parts.paint(stays) | building.rooms & ~passable
 
 
 def _ending_in_scatter(
