@@ -3,13 +3,13 @@
 import numpy as np
 
 from ..arrays import Floats, Mask, Points
-from .evidence import Evidence
+from .evidence import NEAR, Evidence
 from .marks import Marks
 from .masks import Groups, distance_to, grow, reduced, sample
 from .noise import Sorted
 from .outline import SMALLEST
 from .settings import Settings
-from .views import NEAR, Views
+from .views import Views
 
 SIGHT = 8.0  # metres past the last free cell at which a ray may still have ended
 BEARINGS = 48  # in which a mark looks for the floor
@@ -21,6 +21,7 @@ def drop_fans(evidence: Evidence, views: Views, kinds: Sorted, settings: Setting
     evidence = evidence.with_obstacles(views.seals)
     marks, near, sight = Marks.of(evidence.obstacle), evidence.span(NEAR), evidence.span(SIGHT)
     attached = marks.touching(_around(views.floor, views.fans & ~kinds.clouds, evidence))
+    attached |= marks.touching(kinds.painted)
     to_fan, to_ray = (
         _distances(marks.centres, seen, evidence) for seen in (views.fans, views.rays)
     )

@@ -8,6 +8,7 @@ from ..arrays import Cells, Mask
 from ..grid import FREE, OCCUPIED, UNKNOWN, Grid, trinary_cells
 
 GRAIN = 0.05  # metres; a lidar's noise blurs any finer detail, however small the cells
+NEAR = 0.2  # metres; cells this close belong together, like a wall and its floor
 SLACK = 1e-3  # cells; keeps a length of whole cells on one side of a limit despite rounding
 
 

@@ -5,62 +5,83 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from ..arrays import Mask
+from ..arrays import Integers, Mask
 from .closing import straighten_outline
-from .evidence import Evidence
-from .masks import Groups, closed, grow, wide_parts
+from .evidence import NEAR, Evidence
+from .masks import DIAGONAL, Groups, closed, grow
+from .noise import LONG, Sorted
 from .outline import SMALLEST, Building, connected_ways
 from .settings import Settings
-from .structure import Structure
-from .views import HALL, NEAR, Views, floor_around
+from .structure import RUNS_ON, Structure
+from .views import HALL, Views, floor_around
 
-ALCOVE = 3.0  # metres, and m2; a view that is smaller and no deeper shows the building's own walls
+ALCOVE = 2.0  # m2; a smaller view that ends on a wall is part of the building
+BAY = 3.0  # metres; what lies in a bay of the outline with a smaller radius is in the building
 
 
 def finish(
-    evidence: Evidence, building: Building, views: Views, structure: Structure, settings: Settings
+    evidence: Evidence,
+    building: Building,
+    views: Views,
+    marks: Sorted,
+    structure: Structure,
+    settings: Settings,
 ) -> Evidence:
     """Return `evidence` without the views from the building, and with a wall all round."""
     inner = replace(evidence, floor=evidence.floor.copy())
     inner.floor[[0, -1]] = inner.floor[:, [0, -1]] = False  # leaves room for a wall on the canvas
-    ways = _visited(views.ways & inner.floor, building, evidence, settings)
+    ways, radius = views.ways & inner.floor, evidence.span(settings.crack_radius)
+    inside = _buildings(ways, building, evidence, radius)
+    ways = inside | _more_than_views(ways & ~inside, inside, evidence, structure, radius)
     if not ways.any():
         return evidence
     floor = floor_around(ways, inner, settings)
     floor = straighten_outline(floor, ways, inner, structure, settings.robot_radius)
+
     dropped = (evidence.floor | views.fans | views.rays) & ~floor
-    walls = _walls_of(floor, dropped, evidence, structure)
+    walls = evidence.obstacle & _built_up(floor, dropped, evidence, structure)
+    walls |= evidence.obstacle & grow(Groups.of(marks.painted).joined_to(marks.painted & walls))
     return replace(evidence, obstacle=walls | grow(floor, 1) & ~floor, floor=floor)
 
 
-def _walls_of(floor: Mask, dropped: Mask, evidence: Evidence, structure: Structure) -> Mask:
-    """Return the obstacles beside `floor`, between its wings, and in its alcoves."""
-    near, depth = evidence.span(NEAR), evidence.cells(ALCOVE)
-    parts = Groups.of(grow(dropped, near / 2))
-    views = grow(parts.paint(parts.tally(dropped) * evidence.resolution**2 > ALCOVE), near)
-    built = grow(closed(floor, depth), near) | grow(floor, depth) & structure.above(0)
-    walls = evidence.obstacle & (grow(floor, near) | built & ~views)
-    # What is thicker than any face that a lidar draws was painted, and is no fuzz.
-    painted = wide_parts(evidence.obstacle, evidence.cells(NEAR) + 1)
-    return walls | grow(Groups.of(painted).joined_to(painted & walls)) & evidence.obstacle
-
-
-def _visited(ways: Mask, building: Building, evidence: Evidence, settings: Settings) -> Mask:
-    """Return the `ways` that are no mere view: each building, what joins them, and open ground."""
-    radius, area = evidence.span(settings.crack_radius), evidence.resolution**2
+def _buildings(ways: Mask, building: Building, evidence: Evidence, radius: float) -> Mask:
+    """Return the rooms and halls that the cut chose, and its main part of each set of `ways`."""
     inside = ways & building.inside
     parts, wholes = connected_ways(inside, radius), connected_ways(ways, radius)
-    sizes, whole_of = parts.tally(inside) * area, parts.within(wholes, inside)
+    sizes, whole_of = parts.tally(inside) * evidence.resolution**2, parts.within(wholes, inside)
     largest = np.zeros(wholes.count)
     np.maximum.at(largest, whole_of, sizes)
     is_main = (sizes == largest[whole_of]) & (sizes > SMALLEST) | (sizes > HALL)
-    inside = parts.paint(is_main | parts.touching(building.rooms))
+    return parts.paint(is_main | parts.touching(building.rooms))
 
-    outside = ways & ~inside
-    views, border = connected_ways(outside, radius), outside & grow(inside)
-    beside = cv2.dilate((parts.labels * inside).astype(np.float32), np.ones((3, 3), np.uint8))
-    links = np.unique(np.column_stack([views.labels[border], beside[border].astype(int)]), axis=0)
-    joined, sizes = np.bincount(links[:, 0], minlength=views.count), views.tally(outside) * area
+
+def _more_than_views(
+    outside: Mask, inside: Mask, evidence: Evidence, structure: Structure, radius: float
+) -> Mask:
+    """Return the ways `outside` that join two buildings, are an alcove, or are open ground."""
+    views, area = connected_ways(outside, radius), evidence.resolution**2
+    sizes = views.tally(outside) * area
+    joined = _parts_beside(views, outside & grow(inside), connected_ways(inside, radius))
+    walls = grow(evidence.obstacle & structure.above(RUNS_ON), radius + DIAGONAL * evidence.grain)
+    far_walls = outside & walls & ~grow(inside, evidence.span(LONG))
+    is_alcove = (joined > 0) & (sizes < ALCOVE) & views.touching(far_walls)
     # Floor that is seen from no building was seen from itself.
-    apart = (joined == 0) & (sizes > min(HALL / 4, np.count_nonzero(inside) * area))
-    return inside | views.paint(apart | (joined > 1) | (sizes > 2 * HALL))
+    is_apart = (joined == 0) & (sizes > min(HALL / 4, np.count_nonzero(inside) * area))
+    return views.paint((joined > 1) | is_alcove | is_apart | (sizes > 2 * HALL))
+
+
+def _parts_beside(views: Groups, border: Mask, parts: Groups) -> Integers:
+    """Count the `parts` that each of the `views` meets at `border`."""
+    beside = cv2.dilate(parts.labels.astype(np.float32), np.ones((3, 3), np.uint8))
+    links = np.unique(np.column_stack([views.labels[border], beside[border].astype(int)]), axis=0)
+    return np.bincount(links[:, 0], minlength=views.count)
+
+
+def _built_up(floor: Mask, dropped: Mask, evidence: Evidence, structure: Structure) -> Mask:
+    """Return where the building's own obstacles are. The rest are fuzz, or were seen in a view."""
+    near = evidence.span(NEAR)
+    parts = Groups.of(grow(dropped, near / 2))
+    views = grow(parts.paint(parts.tally(dropped) * evidence.resolution**2 > 2 * ALCOVE), near)
+    bays = grow(closed(floor, evidence.cells(BAY)), near)
+    outer_faces = grow(floor, evidence.span(LONG)) & structure.above(0)
+    return grow(floor, near) | (bays | outer_faces) & ~views

@@ -35,20 +35,21 @@ def mend_walls(
     pinhole = ~crossed & (breaks.widths < 2 * evidence.grain)
     front, back = (sample(floor, breaks.at(0.5, side * evidence.grain)) for side in (3j, -3j))
     passage = crossed & front & back & (breaks.widths >= round(2 * radius, 2))
-    # A sharp corner has L across it too, but no wall that carries on.
+    # A sharp corner has L across it too, but no wall that carries on at both ends.
     beyond = (structure.at(breaks.at(end, (end - 0.5) * evidence.span(DOOR))) for end in (0, 1))
-    in_line = np.where(crossed, np.minimum(level, np.minimum(*beyond)) > RUNS_ON, level > FAINT)
+    in_line = np.where(crossed, np.min([level, *beyond], axis=0) > RUNS_ON, level > FAINT)
     breaks = breaks[(pinhole | in_line) & ~passage]
     breaks = breaks[~_is_nook(breaks, evidence)]
     return evidence.with_obstacles(draw_lines(floor.shape, breaks.chords))
 
 
 def _is_nook(breaks: Openings, evidence: Evidence) -> Mask:
-    """Tell which breaks lead only to a little floor with walls all round."""
+    """Tell which breaks lead only to a little floor that is mostly walled."""
     floor = evidence.floor & ~draw_lines(evidence.floor.shape, breaks.chords)
     parts = Groups.of(floor, connectivity=4)
     is_nook = parts.tally(floor) * evidence.resolution**2 < SMALLEST
-    is_nook &= ~parts.touching(floor & grow(evidence.unknown, 1))
+    walled, opened = (floor & grow(rim, 1) for rim in (evidence.obstacle, evidence.unknown))
+    is_nook &= parts.tally(walled) > parts.tally(opened)
     is_nook[0] = False
     front, back = (sample(parts.labels, breaks.at(0.5, side * DIAGONAL)) for side in (1j, -1j))
     return np.asarray(is_nook[front] | is_nook[back])

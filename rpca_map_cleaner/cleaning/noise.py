@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Integers, Mask, Points
-from .evidence import Evidence
+from .evidence import NEAR, Evidence
 from .marks import Marks
 from .masks import DIAGONAL, Groups, count_around, enlarged, grow, wide_parts
 from .patterns import BLOCK, nearest_posts, offsets_to, regular_posts
@@ -26,6 +26,7 @@ class Sorted:
 
     clouds: Mask  # where short marks lie thick, as returns through frosted glass do
     thickets: Mask  # the thickest of that
+    painted: Mask  # thicker than any face that a lidar draws, so the work of an editor
     walls: Mask  # long, or held by L, and no part of a cloud
     loose: Mask  # all the others
     regular: Mask  # posts that L holds
@@ -60,7 +61,8 @@ def sort_marks(evidence: Evidence, structure: Structure, settings: Settings) -> 
     barriers = _barriers(marks, short & ~in_cloud, ~short, evidence, settings.robot_radius)
     is_wall = (~short | in_wall) & ~in_cloud
     kinds = is_wall, ~is_wall, regular, specks, noise, noise & barriers
-    return Sorted(clouds, thickets, *map(marks.paint, kinds))
+    painted = wide_parts(evidence.obstacle, evidence.cells(NEAR) + 2)
+    return Sorted(clouds, thickets, painted, *map(marks.paint, kinds))
 
 
 def _passed_by_rays(marks: Marks, evidence: Evidence) -> Mask:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Integers, Mask
-from .evidence import Evidence
+from .evidence import NEAR, Evidence
 from .masks import DIAGONAL, Groups, grow, shrink
 from .noise import Sorted
 from .settings import Settings
@@ -42,7 +42,8 @@ def find_building(
     rim[[0, -1]], rim[:, [0, -1]] = ways[[0, -1]], ways[:, [0, -1]]
     beside = radius + DIAGONAL * evidence.grain
     walled = rim & grow(marks.walls & structure.above(RUNS_ON) | evidence.glass, beside)
-    opened = rim & ~grow(evidence.obstacle & ~marks.specks, beside)
+    # A blurred map has a grey band between its floor and its walls.
+    opened = rim & ~grow(evidence.obstacle & ~marks.specks, beside + evidence.span(NEAR / 2))
 
     side = max(evidence.cells(PATCH), 4)  # smaller patches would cost more memory than the map
     patches = _patches(ways, side)

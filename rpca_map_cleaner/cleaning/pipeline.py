@@ -33,7 +33,7 @@ def decide(evidence: Evidence, settings: Settings) -> tuple[Evidence, Structure]
     views = judge_views(evidence, building, marks, settings)
     evidence = drop_fans(evidence, views, marks, settings)
     if settings.finish:
-        evidence = finish(evidence, building, views, structure, settings)
+        evidence = finish(evidence, building, views, marks, structure, settings)
     return evidence, structure.holding(marks.regular)
 
 

@@ -18,7 +18,7 @@ def fill_streaks(evidence: Evidence, structure: Structure) -> Evidence:
     unexplored = grow(wide_parts(unknown, too_wide), max(1, too_wide / 4))
     narrow = unknown & ~(unexplored | evidence.sure | wide_parts(~floor, too_wide))
     on_wall = narrow & structure.above(RUNS_ON)
-    narrow[on_wall] = _crossed(points_of(on_wall), floor, structure, too_wide)
+    narrow[on_wall] = _crossed(points_of(on_wall), floor | narrow & ~on_wall, structure, too_wide)
     return evidence.with_floor(Groups.of(narrow, connectivity=4).joined_to(narrow & grow(floor, 1)))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Mask
-from .evidence import Evidence
+from .evidence import NEAR, Evidence
 from .masks import DIAGONAL, Groups, draw_lines, grow, sample, shrink, spread
 from .mending import DOOR
 from .noise import LONG, Sorted
@@ -15,7 +15,6 @@ from .settings import Settings
 
 HALL = 40.0  # m2; so much floor is no fan, even out of reach
 SCATTER_SHARE = 0.25  # of a view lies in a cloud if it ends in scatter
-NEAR = 0.2  # metres; cells this close belong together, like a wall and its floor
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import logging
 import cv2
 import numpy as np
 
-from ..arrays import Cells, Pixels
+from ..arrays import Cells, Mask, Pixels
 from ..grid import FREE, OCCUPIED, UNKNOWN
 from .map_yaml import OCCUPIED_THRESH, MapYaml
 from .pictures import JPEG_SUFFIXES, WHITE
@@ -13,6 +13,7 @@ from .pictures import JPEG_SUFFIXES, WHITE
 WALL_SHADE, UNKNOWN_SHADE, FLOOR_SHADE = 0, 205, 254  # as nav2's saver writes them
 LIGHTEST_PAINT = 240  # anything lighter is off-white floor
 SAVED_GREY_DRIFT = 3  # shades by which an editor, JPEG or another bit depth moves grey 205
+FAINT_MARGIN = 24  # shades darker than the unexplored; more than JPEG adds beside white
 MIN_PAINT_SHARE = 0.005  # of the picture; soft edges spread over many shades and stay below it
 
 _SHADES = np.arange(WHITE + 1)
@@ -44,6 +45,11 @@ def guessed_reading(grey: Pixels) -> Cells:
     table[_halfway_to_floor(paint) + 1 :] = FREE
     table[_DARKNESS >= OCCUPIED_THRESH] = OCCUPIED
     return table
+
+
+def faint_shades(grey: Pixels) -> Mask:
+    """Tell which pixels are clearly darker than the unexplored space, as rays ended there."""
+    return np.asarray(grey < (unknown_paint(grey) or UNKNOWN_SHADE) - FAINT_MARGIN)
 
 
 def unknown_paint(grey: Pixels) -> int | None:
