@@ -16,6 +16,10 @@
     max_gap: 1.2
     # Side of the tiles within which walls count as straight (1 to 6 m)
     tile_size: 2.4
+    # Longest mark on the floor that may be taken for noise; 0 keeps them all (0 to 1 m)
+    max_speck: 0.3
+    # Mapping is over: keep the building, drop the views from it, and close its outline
+    finish: false
 
     # Side of a cell of the map built from scans (0.01 to 0.5 m)
     cell_size: 0.05

@@ -77,6 +77,10 @@ class Scene:
         return first == second != 0
 
 
+def scattered(count, left, bottom, right, top, seed=0):
+    return np.random.default_rng(seed).uniform((left, bottom), (right, top), (count, 2))
+
+
 def regions(passable, radius_cells):
     clearance = cv2.distanceTransform(np.uint8(passable), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
     connectivity = 8 if radius_cells >= 1 else 4

@@ -9,12 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Integers, Mask, Points
-from .evidence import Evidence
+from .evidence import NEAR, Evidence
 from .masks import DIAGONAL, Groups, draw_lines, grow, sample
 from .openings import Openings
 from .structure import Structure
-
-TRIM = 0.25  # metres of ragged floor that a straight wall may cut off
 
 
 def straighten_outline(
@@ -34,7 +32,9 @@ def straighten_outline(
         stretches = stretches[stretches.lengths > 2]
     moved = done.enclosed(floor.shape, corners)
     walls = draw_lines(floor.shape, np.insert(done.chords, 1, corners, axis=1))
-    return Groups.of((floor | moved & evidence.floor) & ~walls, 4).joined_to(ways & ~moved)
+    floor = Groups.of((floor | moved & evidence.floor) & ~walls, 4).joined_to(ways & ~moved)
+    rest = Groups.of(~floor)  # an island of seen floor needs no wall
+    return floor | rest.paint(~rest.touching(~evidence.floor))
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Trial:
         self, directions: Points, floor: Mask, seen: Mask, evidence: Evidence, radius: float
     ) -> tuple[Points, Mask]:
         """Return the corner or middle of each stretch's wall, and whether that wall will do."""
-        start, end, trim = self.start, self.end, evidence.span(TRIM)
+        start, end, trim = self.start, self.end, evidence.span(NEAR)
         length, bulge = abs(end - start), np.maximum.reduceat(self.outward, self.offsets)
         # Of the two corners that follow the neighbouring walls, the outer one loses no floor.
         corner = start + ((end - start) * directions.conj()).real * directions
@@ -78,7 +78,7 @@ class Trial:
         # A chord that carries on from wall to wall may cut off all that bulges through it.
         carries_on = sample(evidence.obstacle, start) & sample(evidence.obstacle, end)
         carries_on &= (directions != 0) & (height <= trim)
-        middle, lane = (start + end) / 2, evidence.span(TRIM + 3 * radius)
+        middle, lane = (start + end) / 2, evidence.span(NEAR + 3 * radius)
         leaves_lane = self._stays_in(floor, middle, lane) & self._stays_in(floor, middle, lane / 2)
         may_cut = np.where(carries_on, np.maximum(length / 2, trim), trim) * leaves_lane
         straight = (bulge <= np.maximum(may_cut, DIAGONAL * evidence.grain)) & (length > 0)

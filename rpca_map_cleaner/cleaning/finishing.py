@@ -32,7 +32,8 @@ def finish(
     inner.floor[[0, -1]] = inner.floor[:, [0, -1]] = False  # leaves room for a wall on the canvas
     ways, radius = views.ways & inner.floor, evidence.span(settings.crack_radius)
     inside = _buildings(ways, building, evidence, radius)
-    ways = inside | _more_than_views(ways & ~inside, inside, evidence, structure, radius)
+    held = marks.walls & structure.above(RUNS_ON) & ~marks.clouds
+    ways = inside | _more_than_views(ways & ~inside, inside, held, evidence, radius)
     if not ways.any():
         return evidence
     floor = floor_around(ways, inner, settings)
@@ -56,14 +57,14 @@ def _buildings(ways: Mask, building: Building, evidence: Evidence, radius: float
 
 
 def _more_than_views(
-    outside: Mask, inside: Mask, evidence: Evidence, structure: Structure, radius: float
+    outside: Mask, inside: Mask, walls: Mask, evidence: Evidence, radius: float
 ) -> Mask:
     """Return the ways `outside` that join two buildings, are an alcove, or are open ground."""
     views, area = connected_ways(outside, radius), evidence.resolution**2
     sizes = views.tally(outside) * area
     joined = _parts_beside(views, outside & grow(inside), connected_ways(inside, radius))
-    walls = grow(evidence.obstacle & structure.above(RUNS_ON), radius + DIAGONAL * evidence.grain)
-    far_walls = outside & walls & ~grow(inside, evidence.span(LONG))
+    beside = radius + DIAGONAL * evidence.grain
+    far_walls = outside & grow(walls, beside) & ~grow(inside, evidence.span(LONG))
     is_alcove = (joined > 0) & (sizes < ALCOVE) & views.touching(far_walls)
     # Floor that is seen from no building was seen from itself.
     is_apart = (joined == 0) & (sizes > min(HALL / 4, np.count_nonzero(inside) * area))

@@ -15,6 +15,8 @@ WIDEST_KERNEL = 12  # past this radius a distance transform is the faster way to
 
 def grow(mask: Mask, radius: float = DIAGONAL) -> Mask:
     """Add every cell within `radius`; by default the eight neighbours."""
+    if not mask.any():
+        return mask.copy()
     if radius > WIDEST_KERNEL:
         return distance_to(mask) <= radius
     steps = np.arange(-int(radius), int(radius) + 1)

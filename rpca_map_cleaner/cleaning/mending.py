@@ -11,7 +11,7 @@ from .noise import Sorted
 from .openings import Openings
 from .outline import SMALLEST
 from .settings import Settings
-from .structure import FAINT, RUNS_ON, Structure
+from .structure import RUNS_ON, Structure
 
 DOOR = 0.55  # metres; a wider opening may be a door
 ALONG = np.linspace(0.2, 0.8, 7)  # the shares of a chord at which it is looked at
@@ -37,7 +37,7 @@ def mend_walls(
     passage = crossed & front & back & (breaks.widths >= round(2 * radius, 2))
     # A sharp corner has L across it too, but no wall that carries on at both ends.
     beyond = (structure.at(breaks.at(end, (end - 0.5) * evidence.span(DOOR))) for end in (0, 1))
-    in_line = np.where(crossed, np.min([level, *beyond], axis=0) > RUNS_ON, level > FAINT)
+    in_line = np.where(crossed, np.min([level, *beyond], axis=0) > RUNS_ON, level > 0)
     breaks = breaks[(pinhole | in_line) & ~passage]
     breaks = breaks[~_is_nook(breaks, evidence)]
     return evidence.with_obstacles(draw_lines(floor.shape, breaks.chords))

@@ -16,7 +16,7 @@ from .structure import HELD, Structure
 STANCE = DEFAULTS.max_speck  # metres: the most that a person's leg leaves, and from leg to leg
 LONG = 1.0  # metres; a mark or a line of marks this long is no chance cluster
 EDGE_SHARE = 0.35  # with more unknown around it, rays have not passed a mark on every side
-CLOUD, THICKET = 10.0, 18.0  # short marks a m2: more than a line has, and too many to drive among
+CLOUD, THICKET = 10.0, 18.0  # marks a m2: more than a line has, and too many to drive among
 FLOOR_A_LEG = 7.0  # m2; lone cells that are more common than this cannot all be legs
 
 
@@ -47,18 +47,21 @@ def sort_marks(evidence: Evidence, structure: Structure, settings: Settings) -> 
     near = nearest_posts(posts)
     regular = np.zeros_like(short)
     closest = max(1, evidence.span(STANCE) - 0.5)
-    regular[short] = regular_posts(posts, near, evidence.grain, closest)
+    regular[short] = regular_posts(
+        posts, near, evidence.grain, closest, np.count_nonzero(evidence.floor)
+    )
     in_wall = marks.any(structure.at(marks.points) > HELD) | marks.touching(evidence.glass)
     solid = wide_parts(evidence.obstacle, max(2, round(evidence.grain))) | evidence.sure
     specks = short & ~(regular | in_wall | marks.touching(solid))
 
-    clouds = _crowded(marks.centres[short & ~regular], CLOUD, evidence)
-    thickets = _crowded(marks.centres[short & ~regular & ~in_wall], THICKET, evidence)
+    clouds, thickets = _scatter(marks, short, regular, in_wall, evidence)
     in_cloud = marks.touching(clouds) & (marks.sizes < evidence.span(LONG))
     noise = specks & (marks.sizes <= evidence.span(settings.max_speck))
     noise &= _passed_by_rays(marks, evidence)
     noise[short] &= _fleeting(marks.sizes[short], posts, near, noise[short], evidence)
-    barriers = _barriers(marks, short & ~in_cloud, ~short, evidence, settings.robot_radius)
+    barriers = np.zeros_like(short)
+    for radius in {settings.crack_radius, settings.robot_radius}:
+        barriers |= _barriers(marks, short & ~in_cloud, ~short, evidence, radius)
     is_wall = (~short | in_wall) & ~in_cloud
     kinds = is_wall, ~is_wall, regular, specks, noise, noise & barriers
     painted = wide_parts(evidence.obstacle, evidence.cells(NEAR) + 2)
@@ -68,9 +71,10 @@ def sort_marks(evidence: Evidence, structure: Structure, settings: Settings) -> 
 def _passed_by_rays(marks: Marks, evidence: Evidence) -> Mask:
     """Tell which marks lie amid seen floor. What casts a shadow stood there in every scan."""
     reach, unknown = round(2 * evidence.grain), evidence.unknown
-    unexplored = count_around(wide_parts(unknown, reach + 1), reach)[marks.cells]
+    unexplored = count_around(unknown, reach)[marks.cells]
+    has_shadow = marks.touching(grow(unknown, 1)) & (marks.sizes > evidence.grain)
     at_edge = marks.any(unexplored > EDGE_SHARE * (2 * reach + 1) ** 2)
-    return np.asarray(~(at_edge | marks.touching(grow(unknown, 1)) & (marks.sizes > reach)))
+    return np.asarray(~(at_edge | has_shadow))
 
 
 def _fleeting(
@@ -92,13 +96,27 @@ def _barriers(marks: Marks, posts: Mask, walls: Mask, evidence: Evidence, radius
     """Tell which `posts` form a line that the robot cannot pass: long, or from wall to wall."""
     reach = evidence.span(radius)
     blocked = grow(marks.paint(posts), reach)
-    contacts = blocked & grow(marks.paint(walls), reach + 1)
-    lines, line_of = Groups.of(blocked), np.zeros(len(posts), int)
+    contacts = grow(blocked) & grow(marks.paint(walls), reach)
+    lines, line_of = Groups.of(blocked | contacts), np.zeros(len(posts), int)
     line_of[marks.owners] = lines.labels[marks.cells]
     ends = np.bincount(Groups.of(contacts).within(lines, contacts), minlength=lines.count)
     is_long = lines.tally(blocked) >= (2 * reach + 1) * evidence.span(LONG)
     is_long &= np.bincount(line_of[posts], minlength=lines.count) >= BLOCK
     return np.asarray(posts & (is_long | (ends > 1))[line_of])
+
+
+def _scatter(
+    marks: Marks, short: Mask, regular: Mask, in_wall: Mask, evidence: Evidence
+) -> tuple[Mask, Mask]:
+    """Return where short marks lie thick, and where those that L does not hold lie thickest."""
+    if not evidence.is_coarse:
+        returns = marks.centres[short & ~regular]
+        posts = marks.centres[short & ~regular & ~in_wall]
+        return _crowded(returns, CLOUD, evidence), _crowded(posts, THICKET, evidence)
+    # Large cells run returns together: each cell of a small mark counts, and takes more room.
+    small = (marks.sizes < evidence.span(LONG)) & ~regular
+    returns, posts = (marks.points[chosen[marks.owners]] for chosen in (small, small & ~in_wall))
+    return _crowded(returns, CLOUD, evidence), _crowded(posts, THICKET / 2, evidence)
 
 
 def _crowded(posts: Points, density: float, evidence: Evidence) -> Mask:
@@ -109,7 +127,5 @@ def _crowded(posts: Points, density: float, evidence: Evidence) -> Mask:
     blocks[posts.imag.astype(int) // side, posts.real.astype(int) // side] = True
     reach = max(1, evidence.cells(LONG / 2) // side)
     limit = density * ((2 * reach + 1) * side * evidence.resolution) ** 2
-    if evidence.is_coarse:  # and large cells run several into one
-        limit /= 2
     crowded = grow(count_around(blocks, reach) > int(limit), reach)
     return enlarged(crowded, side)[:height, :width]

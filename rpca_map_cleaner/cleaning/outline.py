@@ -42,10 +42,11 @@ def find_building(
     rim[[0, -1]], rim[:, [0, -1]] = ways[[0, -1]], ways[:, [0, -1]]
     beside = radius + DIAGONAL * evidence.grain
     walled = rim & grow(marks.walls & structure.above(RUNS_ON) | evidence.glass, beside)
-    # A blurred map has a grey band between its floor and its walls.
-    opened = rim & ~grow(evidence.obstacle & ~marks.specks, beside + evidence.span(NEAR / 2))
+    # A blurred map has a grey band between its floor and its walls. Scatter bounds nothing.
+    bounds = evidence.obstacle & ~(marks.specks | marks.thickets)
+    opened = rim & ~grow(bounds, beside + evidence.span(NEAR / 2))
 
-    side = max(evidence.cells(PATCH), 4)  # smaller patches would cost more memory than the map
+    side = max(evidence.cells(PATCH), 5)  # smaller patches would cost more memory than the map
     patches = _patches(ways, side)
     outline = WALL_GAIN * patches.tally(walled) - OPEN_COST * patches.tally(opened)
     gain = patches.tally(ways) * cell**2 + outline * cell
@@ -68,10 +69,14 @@ def connected_ways(ways: Mask, radius: float) -> Groups:
 
 def _patches(ways: Mask, side: int) -> Groups:
     """Label what is connected within each square, so that no patch reaches through a wall."""
-    rows, columns = (np.arange(count) + np.arange(count) // side for count in ways.shape)
-    down, across = (np.arange(side, count, side) for count in ways.shape)
-    groups = Groups.of(np.insert(np.insert(ways, down, 0, axis=0), across, 0, axis=1), 4)
-    return Groups(groups.labels.take(rows, axis=0).take(columns, axis=1), groups.count)
+    height, width = ways.shape
+    rows, columns = -(-height // side), -(-width // side)
+    padded = np.pad(ways, ((0, -height % side), (0, -width % side)))
+    apart = np.zeros((rows, side + 1, columns, side + 1), bool)
+    apart[:, :side, :, :side] = padded.reshape(rows, side, columns, side)
+    groups = Groups.of(apart.reshape(rows * (side + 1), -1), 4)
+    labels = groups.labels.reshape(apart.shape)[:, :side, :, :side].reshape(padded.shape)
+    return Groups(labels[:height, :width], groups.count)
 
 
 def _borders(patches: Groups, side: int) -> Integers:

@@ -32,22 +32,35 @@ def offsets_to(posts: Points, near: Integers) -> Points:
     return np.asarray(places - places[:, :1], np.complex64)
 
 
-def regular_posts(posts: Points, near: Integers, grain: float, closest: float) -> Mask:
-    """Tell which `posts` L holds, in patterns with a pitch from `closest`. All is in cells."""
+def regular_posts(posts: Points, near: Integers, grain: float, closest: float, floor: int) -> Mask:
+    """Tell which `posts` L holds, in patterns with a pitch from `closest`.
+
+    Lengths, and the area of the `floor`, are in cells.
+    """
     held = np.zeros(len(posts), bool)
     for first in range(0, len(posts), BATCH):
         batch = near[first : first + BATCH]
-        tiles, luck = _tiles(batch, offsets_to(posts, batch), grain, closest)
-        if len(tiles):
+        tiles, luck = _tiles(
+            batch, offsets_to(posts, batch), grain, closest, len(posts) / max(floor, 1)
+        )
+        # In heavy speckle, most tiles fail even with their best-fitting posts as the block.
+        best = np.sort(np.where(tiles >= 0, luck, 1).reshape(-1, SIDE**2))
+        hopeful = _is_no_accident(best, np.arange(1, SIDE**2 + 1)).any(axis=1)
+        if hopeful.any():
+            tiles, luck = tiles[hopeful], luck[hopeful]
             block = (tiles >= 0) & (_low_rank(tiles >= 0) > 0.5)
-            # Any two posts set a pitch. The others must each have been that lucky.
-            chance = (luck * block).max(axis=(1, 2)) ** (block.sum(axis=(1, 2)) - 2).clip(0)
-            held[tiles[block & (chance < CHANCE)[:, None, None]]] = True
+            is_real = _is_no_accident((luck * block).max(axis=(1, 2)), block.sum(axis=(1, 2)))
+            held[tiles[block & is_real[:, None, None]]] = True
     return held
 
 
+def _is_no_accident(luck: Floats, posts: Integers) -> Mask:
+    """Any two posts set a pitch. The others must each have had that much `luck`."""
+    return np.asarray(luck ** (posts - 2).clip(0) < CHANCE)
+
+
 def _tiles(
-    near: Integers, offsets: Points, grain: float, closest: float
+    near: Integers, offsets: Points, grain: float, closest: float, density: float
 ) -> tuple[Integers, Floats]:
     """Return the post at each entry of each tile, or -1, and the chance of so close a fit."""
     steps = offsets[:, 1 : NEIGHBOURS // 2 + 1, None]
@@ -70,7 +83,8 @@ def _tiles(
     tiles, luck = np.full((full.sum(), SIDE, SIDE), -1), np.zeros((full.sum(), SIDE, SIDE))
     tiles[entries] = near[post, neighbour]
     # Rounding to cells makes any fit closer than this an accident.
-    luck[entries] = NEIGHBOURS * np.maximum(misses[at], grain**2 / 2) / abs(offsets[post, -1]) ** 2
+    miss, furthest = np.maximum(misses[at], grain**2 / 2), abs(offsets[post, -1])
+    luck[entries] = miss * np.where(furthest < FAR / 2, NEIGHBOURS / furthest**2, np.pi * density)
     return tiles, luck
 
 
@@ -82,7 +96,7 @@ def _low_rank(tiles: Mask) -> Floats:
         tiles[firsts].astype(np.float32),
         sparsity_weight=(BLOCK - 2 / 3) ** -0.5,
         solver="adm",
-        tol=1e-9,
+        tol=1e-3,
         max_iterations=SIDE**2,
         max_rank=1,
     )

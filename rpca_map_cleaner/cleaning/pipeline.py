@@ -26,7 +26,7 @@ def decide(evidence: Evidence, settings: Settings) -> tuple[Evidence, Structure]
     structure = low_rank_structure(evidence.obstacle, settings.tile_size / evidence.resolution)
     marks = sort_marks(evidence, structure, settings)
     evidence = evidence.with_floor(marks.noise)
-    evidence = fill_streaks(evidence, structure)
+    evidence = fill_streaks(evidence, marks.walls, structure)
     evidence = mend_walls(evidence, marks, structure, settings)
     building = find_building(evidence, marks, structure, settings)
     evidence = evidence.with_obstacles(marks.barriers)

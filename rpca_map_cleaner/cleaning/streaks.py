@@ -3,27 +3,52 @@
 import numpy as np
 
 from ..arrays import Mask, Points
-from .evidence import Evidence
-from .masks import Groups, grow, points_of, sample, wide_parts
+from .evidence import NEAR, Evidence, Scale
+from .masks import Groups, draw_lines, grow, points_of, sample, shrink, wide_parts
+from .mending import ALONG
+from .noise import LONG
+from .openings import Openings
 from .structure import RUNS_ON, Structure
 
 STREAK = 0.3  # metres; anything wider may be a stairwell
 
 
-def fill_streaks(evidence: Evidence, structure: Structure) -> Evidence:
-    """Make floor of the narrow unknown that has seen floor on both sides."""
-    floor, unknown = evidence.floor, evidence.unknown
-    too_wide = int(evidence.span(STREAK)) + 1
+def fill_streaks(evidence: Evidence, walls: Mask, structure: Structure) -> Evidence:
+    """Make floor of the narrow unknown that has seen floor on both sides, unless it is a wall."""
+    floor, unknown, too_wide = evidence.floor, evidence.unknown, _too_wide(evidence)
     # A disc does not reach into the corners of what is too wide, so those are given back.
     unexplored = grow(wide_parts(unknown, too_wide), max(1, too_wide / 4))
-    narrow = unknown & ~(unexplored | evidence.sure | wide_parts(~floor, too_wide))
+    narrow = unknown & narrow_parts(~floor, evidence) & ~(unexplored | evidence.sure)
     on_wall = narrow & structure.above(RUNS_ON)
     narrow[on_wall] = _crossed(points_of(on_wall), floor | narrow & ~on_wall, structure, too_wide)
+    narrow &= ~_dark_faces(evidence, walls)
     return evidence.with_floor(Groups.of(narrow, connectivity=4).joined_to(narrow & grow(floor, 1)))
+
+
+def narrow_parts(mask: Mask, scale: Scale) -> Mask:
+    """Return the parts of `mask` that are no wider than a streak."""
+    return mask & ~wide_parts(mask, _too_wide(scale))
+
+
+def _too_wide(scale: Scale) -> int:
+    return int(scale.span(STREAK)) + 1
 
 
 def _crossed(points: Points, floor: Mask, structure: Structure, reach: int) -> Mask:
     """Tell a door with streaks from a dark or hollow wall, which has floor on two sides only."""
-    steps = np.arange(1, reach) * structure.direction_at(points)[:, None]
-    sides = [sample(floor, points[:, None] + steps * turn).any(axis=1) for turn in (1, 1j, -1, -1j)]
-    return np.asarray(np.sum(sides, axis=0) > 2)
+    headings = structure.direction_at(points) * np.array([[1], [1j], [-1], [-1j]], np.complex64)
+    sides, points = np.zeros(headings.shape, bool), points.astype(np.complex64)
+    for step in range(1, reach):
+        # Three probes abreast cannot slip past a thin wall.
+        probes = [sample(floor, points + (step + aside) * headings) for aside in (-0.6j, 0, 0.6j)]
+        sides |= np.all(probes, axis=0)
+    return np.asarray(sides.sum(axis=0) > 2)
+
+
+def _dark_faces(evidence: Evidence, walls: Mask) -> Mask:
+    """Return where the floor's edge runs straight from wall to wall, even if L does not."""
+    edges = Openings.beside(shrink(evidence.floor, 1), walls, 1)
+    is_break = (edges.widths >= evidence.cells(NEAR)) & (edges.widths <= evidence.span(LONG + NEAR))
+    edges = edges[is_break & (edges.lengths <= edges.widths + 4 * evidence.grain)]
+    crossed = np.mean([sample(evidence.floor, edges.at(share)) for share in ALONG], axis=0)
+    return draw_lines(walls.shape, edges[crossed < 0.5].chords)

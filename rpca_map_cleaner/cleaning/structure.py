@@ -22,8 +22,7 @@ SPARSITY_WEIGHT = 1.2 / SIDE**0.5
 LINE_SHARE = 0.38  # L counts in full only in a line this much fuller than its side
 RIDGE_STEP = SIDE // 8  # rows from a wall's middle to clear ground, at most
 MAX_RANK, ITERATIONS = 3, 5  # L is only compared with a threshold, so a rough solution will do
-# The levels of L: a trace, a wall that runs on, and one that holds the mark in it.
-FAINT, RUNS_ON, HELD = 0.1, 0.5, 0.9
+RUNS_ON, HELD = 0.5, 0.9  # levels of L: a wall that runs on, and one that holds the mark in it
 BATCH = 256  # tiles in memory at once
 FULL = 255  # the byte that stands for L = 1
 

@@ -75,7 +75,7 @@ def floor_around(ways: Mask, evidence: Evidence, settings: Settings) -> Mask:
         rest & grow(evidence.unknown, 1) & ~grow(evidence.obstacle, DIAGONAL * evidence.grain)
     )
     is_walled = recesses.tally(rest & grow(evidence.obstacle, 1)) > recesses.tally(frontier)
-    is_small = recesses.tally(rest) * evidence.resolution**2 <= SMALLEST
+    is_small = recesses.tally(rest) * evidence.resolution**2 <= SMALLEST / 2
     is_walled &= recesses.touching(rest & grow(floor, 1))
     return floor | recesses.paint(is_walled & is_small)
 
@@ -99,8 +99,8 @@ def _ending_in_scatter(
     if not (outside & marks.clouds).any():
         return np.zeros_like(ways)
     views = Groups.of(outside)
-    inside = grow(building.inside, evidence.span(settings.crack_radius))
-    mouths = Openings.of(inside, marks.standing(evidence))
+    inside, radius = grow(building.inside) & ways, evidence.span(settings.crack_radius)
+    mouths = Openings.beside(inside, marks.standing(evidence), radius)
     owners, indices, _ = mouths.cells()
     widest = np.zeros(views.count)
     np.maximum.at(widest, sample(views.labels, mouths.loops[indices]), mouths.widths[owners])
@@ -108,5 +108,5 @@ def _ending_in_scatter(
     glazed = (views.tally(marks.clouds) > SCATTER_SHARE * sizes) & (
         widest <= evidence.span(settings.max_gap)
     )
-    glazed &= (widest < evidence.cells(DOOR) - 1) | views.touching(marks.thickets)
+    glazed &= (widest < evidence.span(2 * NEAR)) | views.touching(marks.thickets)
     return views.paint(glazed & (sizes * evidence.resolution**2 < HALL))

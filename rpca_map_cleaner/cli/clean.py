@@ -18,7 +18,8 @@ from ..formats.atomic import refuse_overwriting, write_files
 from ..formats.map_yaml import SUFFIXES
 from ..formats.maps import map_paths, save_map
 from ..formats.pictures import encode_picture
-from ..formats.report import CHANGES, count_changes, draw_report
+from ..formats.report import CHANGES, count_changes, draw_report, open_share
+from ..grid import FREE
 from .flags import read_settings
 from .inputs import INPUT_HELP, add_input_arguments, input_files, read_mask, read_source
 
@@ -64,7 +65,7 @@ def run(arguments: Namespace) -> None:
             log.error("%s", error)
         else:
             if not arguments.json:
-                print(_describe(summaries[-1]), flush=True)
+                print(_describe(summaries[-1], settings.finish), flush=True)
     if arguments.json:
         print(json.dumps(summaries if len(jobs) > 1 else summaries[0], indent=2))
     if len(summaries) < len(jobs):
@@ -114,6 +115,8 @@ def _clean(job: Job, settings: Settings, arguments: Namespace) -> Summary:
     if job.report:
         write_files({job.report: encode_picture(draw_report(split), job.report)})
     changes = count_changes(split)
+    had_floor = split.source.cells == FREE
+    lost_floor = np.count_nonzero(had_floor & (split.grid.cells != FREE))
     return {
         "input": str(job.input),
         "read_as": source.kind,
@@ -125,16 +128,25 @@ def _clean(job: Job, settings: Settings, arguments: Namespace) -> Summary:
         "origin": list(grid.origin),
         "changed": sum(changes.values()),
         **changes,
+        "floor_area": round(np.count_nonzero(had_floor) * grid.resolution**2, 2),
+        "floor_area_removed": round(lost_floor * grid.resolution**2, 2),
+        "outline_open": round(open_share(split.grid), 4),
         "protected": 0 if protect is None else int(protect.sum()),
         "transform": transform and transform._asdict(),
     }
 
 
-def _describe(summary: Summary) -> str:
+def _describe(summary: Summary, is_finished: bool) -> str:
     heading = "{input} -> {output}\n  {read_as}, {width} x {height} cells of {resolution:g} m"
     lines = [heading.format(**summary) + " (--resolution)" * summary["resolution_from_flag"]]
     counts = [f"{summary[name]:,} {change.label}" for name, change in reversed(CHANGES.items())]
     lines.append(f"{summary['changed']:,} cells changed: {', '.join(counts)}")
+    outline = f"{summary['outline_open']:.1%} of the outline is open"
+    if is_finished:
+        floor = "{floor_area_removed:,.1f} of {floor_area:,.1f} m2 of floor removed"
+        lines.append(f"{floor.format(**summary)}; {outline}")
+    else:
+        lines.append(f"{outline}; once mapping is over, --finish keeps the building and closes it")
     if summary["protected"]:
         lines.append(f"{summary['protected']:,} cells protected")
     if pose := summary["transform"]:

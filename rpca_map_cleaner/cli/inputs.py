@@ -13,7 +13,7 @@ from ..cleaning.settings import Settings
 from ..errors import InputError
 from ..formats import map_yaml
 from ..formats.bags.files import METADATA, storage_files
-from ..formats.map_yaml import read_map_yaml
+from ..formats.map_yaml import map_yamls_beside, read_map_yaml
 from ..formats.maps import load_map
 from ..formats.pictures import WHITE, pictures_in, read_picture, to_grey
 from ..grid import Grid
@@ -56,8 +56,7 @@ def input_files(path: Path) -> list[Path]:
         elif path.is_dir():
             files += pictures_in(path)
         else:  # an image's own YAML is the only record of its scale and origin
-            siblings = filter(Path.exists, map(path.with_suffix, map_yaml.SUFFIXES))
-            files += [file for file in siblings if read_map_yaml(file).image.name == path.name]
+            files += [file for file, of in map_yamls_beside(path).items() if of.name == path.name]
     return files
 
 
@@ -77,7 +76,7 @@ def read_source(path: Path, arguments: Namespace, bag_copy: Path | None = None) 
     if bag_copy:
         raise InputError(f"{path}: --write-bag needs a bag of scans as the input")
     if path.suffix.lower() in map_yaml.SUFFIXES:
-        return Source("map", load_map(path))
+        return Source("map", load_map(path, faint_marks=True))
     from .picture_input import read_frames, read_single
 
     return (read_frames if path.is_dir() else read_single)(path, arguments)

@@ -7,10 +7,10 @@ from pathlib import Path
 from ..arrays import Pixels
 from ..cleaning.images.cleaner import HISTORY, MIN_FRAMES, ImageCleaner
 from ..cleaning.images.dots import Rendering
-from ..cleaning.images.settings import ImageSettings
+from ..cleaning.images.settings import IMAGE_DEFAULTS, ImageSettings
 from ..errors import InputError
-from ..formats import map_yaml
-from ..formats.maps import bare_map
+from ..formats.map_yaml import map_yamls_beside
+from ..formats.maps import bare_map, load_map
 from ..formats.pictures import pictures_in, read_picture, to_grey
 from ..formats.reading import reading
 from ..formats.shades import UNKNOWN_SHADE, unknown_paint
@@ -23,15 +23,20 @@ log = logging.getLogger(__name__)
 def read_single(path: Path, arguments: Namespace) -> Source:
     """Read one picture. In doubt it is a map, whose floor would be lost if taken for a scan."""
     pixels, settings = read_picture(path), read_settings(arguments, ImageSettings)
-    if arguments.picture == "scan" or (arguments.picture == "auto" and _is_scan(pixels)):
+    yamls = map_yamls_beside(path)
+    if arguments.picture == "scan" or (
+        arguments.picture == "auto" and not yamls and _is_scan(pixels)
+    ):
         cleaner = ImageCleaner()
         with reading(path):
             cleaner.add(pixels)
         return solve_frames(cleaner, arguments)
-    for sibling in (path.with_suffix(suffix) for suffix in map_yaml.SUFFIXES):
-        if sibling.exists():
-            log.warning("%s: read without %s, which has its scale and origin", path, sibling.name)
-    return Source("map image", bare_map(pixels, settings.resolution), is_scale_stated=False)
+    for yaml, image in yamls.items():
+        if image.resolve() == path.resolve() and settings.resolution == IMAGE_DEFAULTS.resolution:
+            return Source(f"map, as {yaml.name} describes it", load_map(yaml, faint_marks=True))
+        log.warning("%s: read without %s, which has a scale and an origin", path, yaml.name)
+    grid = bare_map(pixels, settings.resolution, faint_marks=True)
+    return Source("map image", grid, is_scale_stated=False)
 
 
 def read_frames(folder: Path, arguments: Namespace) -> Source:
@@ -56,6 +61,8 @@ def solve_frames(cleaner: ImageCleaner, arguments: Namespace) -> Source:
     result = cleaner.snapshot().solve(read_settings(arguments, ImageSettings))
     if len(cleaner) >= MIN_FRAMES and not result.is_across_time:
         log.warning("the view moves, and pictures carry no poses: only the last one is used")
+    if arguments.finish:
+        log.warning("--finish does not apply to rendered scans; finish the saved map instead")
     kind = f"last {len(cleaner)} rendered scans" if result.is_across_time else "rendered scan"
     return Source(kind, result.uncleaned, result.grid, is_scale_stated=False)
 

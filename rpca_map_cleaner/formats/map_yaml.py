@@ -5,6 +5,7 @@ import math
 import os
 import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -65,6 +66,15 @@ class MapYaml:
             default_flow_style=None,
             width=MAX_BYTES,
         )
+
+
+def map_yamls_beside(image: Path) -> dict[Path, Path]:
+    """Return the map YAMLs that have the name of `image`, each with the image that it describes."""
+    found = {}
+    for path in map(image.with_suffix, SUFFIXES):
+        with suppress(InputError):
+            found[path] = read_map_yaml(path).image
+    return found
 
 
 def read_map_yaml(path: Path) -> MapYaml:

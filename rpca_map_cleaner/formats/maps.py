@@ -9,7 +9,9 @@ import cv2
 import numpy as np
 
 from ..arrays import Cells, Pixels
+from ..cleaning.evidence import Scale
 from ..cleaning.images.settings import IMAGE_DEFAULTS
+from ..cleaning.streaks import narrow_parts
 from ..errors import OutputError
 from ..grid import FREE, OCCUPIED, UNKNOWN, Grid
 from . import map_yaml
@@ -17,27 +19,35 @@ from .atomic import write_files
 from .map_yaml import MapYaml, read_map_yaml
 from .pictures import WHITE, encode_picture, read_picture, to_grey
 from .reading import reading
-from .shades import count_shades, guessed_reading, stated_reading, to_shades
+from .shades import count_shades, faint_shades, guessed_reading, stated_reading, to_shades
 
 LOSSLESS_SUFFIXES = (".pgm", ".png", ".bmp")
 
 
 def load_map(
-    path: str | os.PathLike[str], *, resolution: float = IMAGE_DEFAULTS.resolution
+    path: str | os.PathLike[str],
+    *,
+    resolution: float = IMAGE_DEFAULTS.resolution,
+    faint_marks: bool = False,
 ) -> Grid:
-    """Read a map's YAML with its image, or a bare image at `resolution` metres a cell."""
+    """Read a map's YAML with its image, or a bare image at `resolution` metres a cell.
+
+    nav2 reads a dark grey as unknown. With `faint_marks`, it is an obstacle where it lies amid the
+    floor, so that cleaning does not take a faint wall for a streak between rays.
+    """
     path = Path(path)
     if path.suffix.lower() in map_yaml.SUFFIXES:
-        return _described_map(read_map_yaml(path))
+        return _described_map(read_map_yaml(path), faint_marks)
     pixels = read_picture(path)
     with reading(path):
-        return bare_map(pixels, resolution)
+        return bare_map(pixels, resolution, faint_marks=faint_marks)
 
 
-def bare_map(pixels: Pixels, resolution: float) -> Grid:
+def bare_map(pixels: Pixels, resolution: float, *, faint_marks: bool = False) -> Grid:
     """Read a picture that has no YAML. Its lower left corner is the origin."""
     grey = to_grey(pixels)
-    return Grid(_to_cells(pixels, grey, guessed_reading(grey)), resolution)
+    grid = Grid(_to_cells(pixels, grey, guessed_reading(grey)), resolution)
+    return _with_faint_marks(grid, grey) if faint_marks else grid
 
 
 def save_map(grid: Grid, path: str | os.PathLike[str], *, overwrite: bool = True) -> None:
@@ -73,10 +83,21 @@ def map_paths(path: Path) -> tuple[Path, Path]:
     raise OutputError(f"{path}: a map's name must end in .yaml, .pgm, .png or .bmp")
 
 
-def _described_map(keys: MapYaml) -> Grid:
+def _described_map(keys: MapYaml, faint_marks: bool) -> Grid:
     pixels = read_picture(keys.image)
     grey = to_grey(pixels)
-    return Grid(_to_cells(pixels, grey, stated_reading(grey, keys)), keys.resolution, keys.origin)
+    grid = Grid(_to_cells(pixels, grey, stated_reading(grey, keys)), keys.resolution, keys.origin)
+    if faint_marks and keys.mode == "trinary":
+        return _with_faint_marks(grid, ~grey if keys.negate else grey)
+    return grid
+
+
+def _with_faint_marks(grid: Grid, grey: Pixels) -> Grid:
+    faint = faint_shades(grey)[::-1] & (grid.cells == UNKNOWN)
+    if not faint.any():
+        return grid
+    faint &= narrow_parts(grid.cells != FREE, Scale(grid.resolution))
+    return grid.with_cells(np.where(faint, OCCUPIED, grid.cells))
 
 
 def _to_cells(pixels: Pixels, grey: Pixels, table: Cells) -> Pixels:

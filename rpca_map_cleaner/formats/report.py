@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from ..arrays import Floats, Mask, Pixels
+from ..cleaning.masks import grow
 from ..grid import FREE, OCCUPIED, UNKNOWN, Grid
 from .pictures import WHITE
 from .shades import UNKNOWN_SHADE, to_shades
@@ -14,7 +15,7 @@ from .shades import UNKNOWN_SHADE, to_shades
 PANEL_SIDES = (600, 1600)  # pixels: a smaller map is enlarged, a larger one reduced
 MARGIN = 8  # cells around the known area
 LINE = 30  # pixels for a line of text
-PALE_BLUE = (250, 230, 210)  # BGR
+PALE_BLUE, MAGENTA = (250, 230, 210), (200, 0, 200)  # BGR
 FONT, FONT_SCALE = cv2.FONT_HERSHEY_SIMPLEX, 0.55
 
 
@@ -71,14 +72,22 @@ def count_changes(split: Split) -> dict[str, int]:
     return {name: int(_is(change, before, after).sum()) for name, change in CHANGES.items()}
 
 
+def open_share(grid: Grid) -> float:
+    """Return the share of the floor's outline that runs along no obstacle."""
+    rim, opened = _outline(grid.cells)
+    return int(opened.sum()) / max(int(rim.sum()), 1)
+
+
 def draw_report(split: Split) -> Pixels:
-    """Return a BGR picture of the input, L, S and the result with its changes in colour."""
+    """Return a BGR picture of the input, L and S, over the result, its openings and its changes."""
     window = _known_window(split)
     before, after = split.source.cells[window], split.grid.cells[window]
     sparse = split.sparse[window]
     result = _panel(to_shades(after))
+    openings, changes = result.copy(), result.copy()
+    _paint(openings, _outline(after)[1], MAGENTA)
     for change in CHANGES.values():
-        _paint(result, _is(change, before, after), change.colour)
+        _paint(changes, _is(change, before, after), change.colour)
     noise = _panel(np.full(before.shape, WHITE, np.uint8))
     _paint(noise, sparse < -0.5, PALE_BLUE)
     _paint(noise, sparse > 0.5, CHANGES["obstacles_removed"].colour)
@@ -88,9 +97,18 @@ def draw_report(split: Split) -> Pixels:
         _titled(_panel(walls), "L: low rank, the structure"),
         _titled(noise, "S: sparse (red: extra, blue: missing)"),
         _titled(result, "Result"),
+        _titled(openings, "Open outline"),
+        _titled(changes, "Changes"),
     ]
-    picture = np.vstack([np.hstack(panels[:2]), np.hstack(panels[2:])])
+    picture = np.vstack([np.hstack(panels[:3]), np.hstack(panels[3:])])
     return np.vstack([picture, _legend(count_changes(split), picture.shape[1])])
+
+
+def _outline(cells: Pixels) -> tuple[Mask, Mask]:
+    """Return the floor at an edge of the floor, and that at the unknown or the canvas's edge."""
+    padded = np.pad(cells, 1, constant_values=UNKNOWN)
+    rim, opened = (grow(edge, 1)[1:-1, 1:-1] for edge in (padded != FREE, padded == UNKNOWN))
+    return rim & (cells == FREE), opened & (cells == FREE)
 
 
 def _is(change: Change, before: Pixels, after: Pixels) -> Mask:

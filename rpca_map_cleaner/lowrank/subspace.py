@@ -18,6 +18,7 @@ SMALL_SIDE = 64  # up to this shorter side a full decomposition costs little
 SPARE = 4  # vectors followed beyond the rank, in which a rising singular value shows first
 LANES = 8  # BLAS multiplies widths that are multiples of this fastest
 WIDEST_SHARE = 0.4  # of the shorter side; past it the full decomposition is as cheap
+TINY = 8  # rows; it is quicker to solve a batch of such matrices than to search it for failures
 PANEL = 64  # columns of a Cholesky factor found at once
 RIDGE = 1e-13  # above rounding, so that dependent rows cannot break a Cholesky factorisation
 NUDGE = 1e-3  # a share too small to sway a result, yet far above rounding
@@ -72,6 +73,8 @@ def spectral_norms_below(stack: Floats, limit: Floats) -> Mask:
     They are exactly when limit^2 I - A A' is positive definite, which Cholesky finds out
     several times faster than the values themselves can be found.
     """
+    if max(stack.shape[1:]) <= TINY:
+        return np.asarray(np.linalg.eigvalsh(stack @ transposed(stack))[:, -1] < limit.ravel() ** 2)
     try:
         _factor_margins(stack if stack.shape[1] <= stack.shape[2] else transposed(stack), limit)
     except np.linalg.LinAlgError:  # which does not say for which matrix

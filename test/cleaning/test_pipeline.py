@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scenes import Scene
+from scenes import Scene, scattered
 
 from rpca_map_cleaner import Grid, MapCleanerError, Settings, clean
 from rpca_map_cleaner.grid import FREE, OCCUPIED, UNKNOWN
@@ -16,16 +16,6 @@ SPECKLES += [(-2.9, -0.1), (-2.4, 1.8), (-2.2, -1.1), (-1.4, -0.2)]
 def scene(request):
     """A room of 6 x 5 m whose right wall runs through (0, 0)."""
     return Scene(*request.param, side=14).room(-6, -2.5, 0, 2.5)
-
-
-@pytest.fixture(params=[0, 17, 45, 71])
-def fine(request):
-    """The same room, in cells small enough to show a crack."""
-    return Scene(0.05, request.param, side=14).room(-6, -2.5, 0, 2.5)
-
-
-def scattered(count, left, bottom, right, top, seed=0):
-    return np.random.default_rng(seed).uniform((left, bottom), (right, top), (count, 2))
 
 
 def test_a_faultless_room_is_untouched(scene):
@@ -45,8 +35,8 @@ def test_heavy_speckle_goes_without_costing_a_room(fine):
     tidy = fine.cells.copy()
     fine.dots(scattered(250, -5.7, -2.2, 2.7, 2.2))
     cells = fine.cleaned()
-    assert (cells != tidy).sum() < 0.15 * (fine.cells != tidy).sum()
-    assert fine.connects(cells == FREE, (-0.6, 0), (0.6, 0), 0.1)
+    assert (cells != tidy).sum() < 0.2 * (fine.cells != tidy).sum()  # some line up by chance
+    assert fine.connects(cells == FREE, (-5.85, 0), (2.85, 0), 0.1)
 
 
 def test_a_passer_by_goes(fine):
@@ -137,7 +127,7 @@ def test_a_fan_through_a_crack_becomes_unknown(fine):
 
 def test_a_fan_that_ends_in_scatter_is_sealed_off(fine):
     tidy = fine.cells.copy()
-    fine.fan(0, 0.35, depth=2.5, spread=1.2)
+    fine.fan(0, 0.3, depth=2.5, spread=1.2)
     fine.dots(scattered(60, 1.2, -1, 3, 1))
     cells = fine.cleaned()
     assert (cells != tidy).sum() < 15
@@ -176,6 +166,33 @@ def test_a_corridor_with_clutter_at_its_end_stays(fine):
     fine.room(0, -0.7, 6, 0.7).opening(0, 0.8)
     fine.dots(scattered(40, 4.8, -0.5, 5.8, 0.5))
     assert fine.connects(fine.cleaned() == FREE, (-1, 0), (4, 0), 0.1)
+
+
+def test_a_fan_takes_its_debris_along(fine):
+    tidy = fine.cells.copy()
+    fine.fan(0, 0.08)
+    fine.line((3, -1.5), (3, 1.5))
+    fine.block((2, 0.3), 3)
+    assert (fine.cleaned() != tidy).sum() < 12
+
+
+def test_paint_beside_a_fan_stays(fine):
+    fine.fan(0, 0.08)
+    fine.block((4.5, 0), 12)
+    assert fine.read(fine.cleaned(), (2, 0)) == UNKNOWN
+    assert fine.read(fine.cleaned(), (4.5, 0)) == OCCUPIED
+
+
+def test_the_walls_of_a_slit_stay(fine):
+    fine.fan(0, 0.08, depth=0.8, spread=0.06)
+    fine.dots([(0.85, 0)])
+    assert fine.read(fine.cleaned(), (0.85, 0)) == OCCUPIED
+
+
+def test_a_nook_is_not_walled_up():
+    scene = Scene().room(-6, -2.5, 0, 2.5).room(0, -0.3, 0.6, 0.3)
+    scene.opening(0, 0.1)
+    assert np.array_equal(scene.cleaned(), scene.cells)
 
 
 def test_single_rays_go(fine):

@@ -1,7 +1,8 @@
 import json
+import re
 import subprocess
 import sys
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 
 import cv2
@@ -55,9 +56,46 @@ def test_result_is_the_librarys_and_the_changes_are_told(run, room):
 
 
 def test_bare_image_states_its_resolution(run):
-    assert "0.05 m (--resolution)" in run("map.pgm -o a.yaml")
     assert "0.1 m (--resolution)" in run("map.pgm -o a.yaml --resolution 0.1")
     assert load_map("a.yaml").resolution == 0.1
+    Path("map.yaml").write_text("camera: front\n")
+    assert "0.05 m (--resolution)" in run("map.pgm -o a.yaml")
+
+
+def test_an_image_with_a_map_yaml_beside_it_is_a_map(run):
+    trunks = np.zeros((400, 500), np.uint8)
+    for x, y in product(range(50, 500, 60), range(50, 400, 80)):
+        cv2.circle(trunks, (x, y), 3, 100, -1)
+    orchard = Grid(trunks, 0.04, (5, -2, 0))
+    save_map(orchard, "orchard.yaml")
+    assert "as orchard.yaml describes it" in run("orchard.pgm -o a.yaml")
+    assert load_map("a.yaml") == orchard
+    cv2.imwrite("orchard.png", cv2.imread("orchard.pgm"))
+    assert "map image," in run("orchard.png -o a.yaml")
+
+
+def test_the_summary_tells_what_is_open_and_what_finishing_removed(run, room):
+    cells = np.pad(room.cells, ((0, 0), (0, 60)), constant_values=-1)
+    cells[40:60, 100:170] = 0  # a door, and a view of 3 m2 through it
+    save_map(room.with_cells(cells), "door.yaml")
+    assert re.search(r"2\d\.\d% of the outline is open.*--finish", run("door.yaml -o a.yaml"))
+    assert "m2 of floor removed; 0.0% of the" in run("door.yaml -o a.yaml --finish")
+    summary = json.loads(run("door.yaml -o a.yaml --finish --json"))
+    assert summary["floor_area_removed"] == pytest.approx(3, abs=0.15)
+    assert summary["floor_area"] == pytest.approx(21.3, abs=0.1)
+
+
+@pytest.mark.parametrize(("shade", "value"), [(140, 100), (205, 0)], ids=["wall", "streak"])
+@pytest.mark.parametrize("negate", [0, 1])
+def test_a_faint_wall_is_no_streak(run, shade, value, negate):
+    pixels = cv2.imread("map.pgm", cv2.IMREAD_GRAYSCALE)
+    pixels[20:60, 60] = shade
+    cv2.imwrite("map.pgm", ~pixels if negate else pixels)
+    Path("map.yaml").write_text(
+        Path("map.yaml").read_text().replace("negate: 0", f"negate: {negate}")
+    )
+    run("map.yaml -o a.yaml")
+    assert (load_map("a.yaml").cells[45:75, 60] == value).all()
 
 
 def test_several_maps_keep_apart_and_outlast_a_bad_one(run, room):

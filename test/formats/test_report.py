@@ -2,7 +2,13 @@ import numpy as np
 import pytest
 
 from rpca_map_cleaner import Grid, clean
-from rpca_map_cleaner.formats.report import CHANGES, BeforeAfter, count_changes, draw_report
+from rpca_map_cleaner.formats.report import (
+    CHANGES,
+    BeforeAfter,
+    count_changes,
+    draw_report,
+    open_share,
+)
 
 
 def test_each_kind_of_change_is_counted():
@@ -25,6 +31,20 @@ def test_one_changed_cell_shows_in_the_result_panel_at_any_scale(width):
     rows, columns = np.nonzero((picture == CHANGES["floor_to_unknown"].colour).all(axis=2))
     assert rows.min() > picture.shape[0] / 2
     assert columns.min() > picture.shape[1] * 0.9
+
+
+def test_the_result_is_also_shown_plain():
+    before = Grid(np.zeros((50, 50), np.int8), 0.05)
+    after = before.with_cells(np.pad(np.zeros((30, 30), np.int8), 10, constant_values=100))
+    picture = draw_report(BeforeAfter(before, after))[:-30]
+    plain = picture[len(picture) // 2 + 40 : -10, 10 : picture.shape[1] // 3 - 10]
+    assert set(np.unique(plain)) == {0, 254}
+
+
+def test_the_edge_of_the_canvas_is_open_outline():
+    cells = np.zeros((20, 20), np.int8)
+    assert open_share(Grid(cells, 0.05)) == 1
+    assert open_share(Grid(np.pad(cells, 1, constant_values=100), 0.05)) == 0
 
 
 def test_a_map_with_nothing_known_can_be_drawn():
