@@ -73,6 +73,12 @@ def outline_of(mask: Mask) -> Points:
     return points_of(mask & ~shrink(mask))
 
 
+def one_cell_each(mask: Mask) -> Points:
+    """Return a cell of each connected group. For a few small groups, labelling is much slower."""
+    rims = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    return np.array([complex(*rim[0, 0]) for rim in rims], complex)
+
+
 def sample(image: Pixels, points: Points) -> Pixels:
     """Return the value of the cell nearest to each point."""
     rows = np.clip(np.rint(points.imag).astype(np.intp), 0, image.shape[0] - 1)
@@ -130,8 +136,8 @@ class Groups:
 
     def paint(self, chosen: Mask) -> Mask:
         """Return the cells of the `chosen` groups."""
-        table, mask = np.append(False, chosen[1:]), np.empty(self.labels.shape, bool)
-        for rows in self._bands():
+        table, mask = np.append(False, chosen[1:]), np.zeros(self.labels.shape, bool)
+        for rows in self._bands() if table.any() else ():
             table.take(self.labels[rows], out=mask[rows], mode="wrap")
         return mask
 

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Integers, Mask, Points
 from .evidence import NEAR, Evidence
 from .marks import Marks
-from .masks import DIAGONAL, Groups, count_around, enlarged, grow, wide_parts
+from .masks import DIAGONAL, Groups, count_around, enlarged, grow, one_cell_each, sample, wide_parts
 from .patterns import BLOCK, nearest_posts, offsets_to, regular_posts
 from .settings import DEFAULTS, Settings
 from .structure import HELD, Structure
@@ -48,7 +48,7 @@ def sort_marks(evidence: Evidence, structure: Structure, settings: Settings) -> 
     regular = np.zeros_like(short)
     closest = max(1, evidence.span(STANCE) - 0.5)
     regular[short] = regular_posts(
-        posts, near, evidence.grain, closest, np.count_nonzero(evidence.floor)
+        posts, near, evidence.grain, closest, int(np.count_nonzero(evidence.floor))
     )
     in_wall = marks.any(structure.at(marks.points) > HELD) | marks.touching(evidence.glass)
     solid = wide_parts(evidence.obstacle, max(2, round(evidence.grain))) | evidence.sure
@@ -99,7 +99,7 @@ def _barriers(marks: Marks, posts: Mask, walls: Mask, evidence: Evidence, radius
     contacts = grow(blocked) & grow(marks.paint(walls), reach)
     lines, line_of = Groups.of(blocked | contacts), np.zeros(len(posts), int)
     line_of[marks.owners] = lines.labels[marks.cells]
-    ends = np.bincount(Groups.of(contacts).within(lines, contacts), minlength=lines.count)
+    ends = np.bincount(sample(lines.labels, one_cell_each(contacts)), minlength=lines.count)
     is_long = lines.tally(blocked) >= (2 * reach + 1) * evidence.span(LONG)
     is_long &= np.bincount(line_of[posts], minlength=lines.count) >= BLOCK
     return np.asarray(posts & (is_long | (ends > 1))[line_of])

@@ -75,7 +75,10 @@ def _patches(ways: Mask, side: int) -> Groups:
     apart = np.zeros((rows, side + 1, columns, side + 1), bool)
     apart[:, :side, :, :side] = padded.reshape(rows, side, columns, side)
     groups = Groups.of(apart.reshape(rows * (side + 1), -1), 4)
-    labels = groups.labels.reshape(apart.shape)[:, :side, :, :side].reshape(padded.shape)
+    # Each row of a square is copied as one item, which is several times faster.
+    row_and_gap = np.dtype([("row", f"V{4 * side}"), ("gap", np.int32)])
+    lines = groups.labels.view(row_and_gap).reshape(rows, side + 1, columns)[:, :side]
+    labels = lines["row"].copy().view(np.int32).reshape(padded.shape)
     return Groups(labels[:height, :width], groups.count)
 
 

@@ -13,6 +13,7 @@ from .openings import Openings
 from .outline import SMALLEST, Building, connected_ways
 from .settings import Settings
 
+WING = 3.0  # metres of wall that show floor out of reach to be part of a building
 HALL = 40.0  # m2; so much floor is no fan, even out of reach
 SCATTER_SHARE = 0.25  # of a view lies in a cloud if it ends in scatter
 
@@ -31,37 +32,29 @@ class Views:
 def judge_views(evidence: Evidence, building: Building, marks: Sorted, settings: Settings) -> Views:
     """Judge the floor outside the building by how a robot would get there."""
     near, radius = evidence.span(NEAR), evidence.span(settings.robot_radius)
-    # Only a closed room shows where the outside is. Where there is none, all floor is kept.
-    sites = Groups.of(
-        grow(evidence.floor, near / 2) | evidence.obstacle & grow(evidence.floor, near)
-    )
-    rooms, others = sites.tally(building.rooms), sites.tally(building.inside & ~building.rooms)
-    closed = sites.paint(rooms > others)
-    del sites
-    small = evidence.span(settings.crack_radius)
+    small, closed = evidence.span(settings.crack_radius), _closed_sites(evidence, building)
     ways = building.ways & _reachable(evidence, building, closed, small)
-    if radius > small:  # the corners are not reached, but they are no fans
-        reached = _reachable(evidence, building, closed, radius) & shrink(evidence.floor, radius)
-        ways &= building.rooms | grow(reached, radius + small)
     glazed = _ending_in_scatter(evidence, ways, building, marks, settings)
     ways &= ~glazed
-
     glazed = grow(glazed, near + small + DIAGONAL)
-    space = grow(evidence.floor, near) & ~grow(evidence.obstacle, radius) & ~glazed
-    rays = evidence.floor & grow(Groups.of(space, 4).joined_to(ways), radius + 1)
-    floor = floor_around(ways, evidence, settings) | evidence.floor & evidence.sure
-    floor |= (
-        evidence.floor & ~ways.any()
-    )  # a first scan may be all rays, and all the floor there is
+    space = _space_around(ways, glazed, evidence, small)
+    beyond = _with_own_walls(
+        building.ways & space & ~ways, ways, marks.walls, small + near, evidence
+    )
+    ways |= beyond
+    if radius > small:  # the corners are not reached, but they are no fans
+        reached = _reachable(evidence, building, closed, radius) & shrink(evidence.floor, radius)
+        ways &= building.rooms | beyond | grow(reached, radius + small)
+        space = _space_around(ways, glazed, evidence, radius)
+    rays = evidence.floor & grow(space, radius + 1)
+    # A first scan may be all rays, and all the floor there is.
+    floor = floor_around(ways, evidence, settings) if ways.any() else evidence.floor
+    floor = floor | evidence.floor & evidence.sure
     fans = evidence.floor & closed & ~rays & ~floor
 
-    mouths = Openings.of(floor, marks.standing(evidence))
-    mouths = mouths[(mouths.widths > 0) & (mouths.widths <= evidence.span(settings.max_gap))]
-    mouths = mouths[mouths.lengths < 2 * mouths.widths + evidence.span(LONG)]
-    cracks = mouths.touching(fans) & (mouths.widths < evidence.span(DOOR))
-    mouths = mouths[cracks | mouths.touching(fans & glazed)]
-    seals = draw_lines(floor.shape, mouths.chords)
+    mouths = _mouths(floor, fans, glazed, evidence, marks, settings)
     stubs = floor & mouths.enclosed(floor.shape, mouths.at(0.5))
+    seals = draw_lines(floor.shape, mouths.chords)
     return Views(ways & ~stubs, floor & ~stubs, rays & ~stubs, fans | stubs, seals)
 
 
@@ -78,6 +71,13 @@ def floor_around(ways: Mask, evidence: Evidence, settings: Settings) -> Mask:
     is_small = recesses.tally(rest) * evidence.resolution**2 <= SMALLEST / 2
     is_walled &= recesses.touching(rest & grow(floor, 1))
     return floor | recesses.paint(is_walled & is_small)
+
+
+def _closed_sites(evidence: Evidence, building: Building) -> Mask:
+    """Return the surroundings of closed rooms. Only those show where the outside is."""
+    near, floor = evidence.span(NEAR), evidence.floor
+    sites = Groups.of(grow(floor, near / 2) | evidence.obstacle & grow(floor, near))
+    return sites.paint(sites.tally(building.rooms) > sites.tally(building.inside & ~building.rooms))
 
 
 def _reachable(evidence: Evidence, building: Building, closed: Mask, radius: float) -> Mask:
@@ -110,3 +110,31 @@ def _ending_in_scatter(
     )
     glazed &= (widest < evidence.span(2 * NEAR)) | views.touching(marks.thickets)
     return views.paint(glazed & (sizes * evidence.resolution**2 < HALL))
+
+
+def _space_around(ways: Mask, glazed: Mask, evidence: Evidence, radius: float) -> Mask:
+    """Return where a robot could go from `ways`, if the unknown beside each ray were floor."""
+    space = grow(evidence.floor, evidence.span(NEAR)) & ~grow(evidence.obstacle, radius) & ~glazed
+    return Groups.of(space, 4).joined_to(ways)
+
+
+def _with_own_walls(
+    beyond: Mask, ways: Mask, walls: Mask, reach: float, evidence: Evidence
+) -> Mask:
+    """Return the rooms `beyond` a stretch that too few rays have covered for the robot to pass."""
+    if np.count_nonzero(beyond) * evidence.resolution**2 < SMALLEST:
+        return np.zeros_like(beyond)
+    parts = Groups.of(grow(beyond, reach))
+    lengths = parts.tally(walls & ~grow(ways, reach)) / evidence.grain
+    return beyond & parts.paint(lengths > evidence.span(WING))
+
+
+def _mouths(
+    floor: Mask, fans: Mask, glazed: Mask, evidence: Evidence, marks: Sorted, settings: Settings
+) -> Openings:
+    """Return the cracks and the frosted windows through which `fans` left `floor`."""
+    mouths = Openings.of(floor, marks.standing(evidence))
+    mouths = mouths[(mouths.widths > 0) & (mouths.widths <= evidence.span(settings.max_gap))]
+    mouths = mouths[mouths.lengths < 2 * mouths.widths + evidence.span(LONG)]
+    cracks = mouths.touching(fans) & (mouths.widths < evidence.span(DOOR))
+    return mouths[cracks | mouths.touching(fans & glazed)]

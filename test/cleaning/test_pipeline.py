@@ -195,6 +195,15 @@ def test_a_nook_is_not_walled_up():
     assert np.array_equal(scene.cleaned(), scene.cells)
 
 
+def test_a_corridor_beyond_an_unseen_stretch_stays(fine):
+    fine.area([(0, -0.6), (6, -0.6), (6, 0.6), (0, 0.6)])
+    fine.line((0, -0.6), (6, -0.6))
+    fine.area([(0.8, -0.45), (1.6, -0.45), (1.6, 0.7), (0.8, 0.7)], UNKNOWN)
+    fine.area([(0.8, -0.1), (1.6, -0.1), (1.6, 0), (0.8, 0)])
+    fine.opening(0, 1)
+    assert fine.read(fine.cleaned(), (4, 0)) == FREE
+
+
 def test_single_rays_go(fine):
     tidy = fine.cells.copy()
     for end in [(4, 3), (5, -1), (3, -4)]:
