@@ -8,14 +8,15 @@ import numpy as np
 from pyrpca import rpca_pcp_ialm
 from threadpoolctl import threadpool_limits
 
-from rpca_map_cleaner import Grid, clean
+from rpca_map_cleaner import Grid, Settings, clean
 from rpca_map_cleaner.grid import OCCUPIED, UNKNOWN
 from rpca_map_cleaner.sim.buildings import random_building
 from rpca_map_cleaner.sim.survey import surveyed_map
 
 from .measure import THREAD_COUNTS, best_seconds, print_table
 
-CELL = 0.05
+CELL, SPECKLE = 0.05, 0.02
+FINISH = Settings(finish=True)
 
 
 def main() -> None:
@@ -35,9 +36,14 @@ def main() -> None:
     lone[:1000, :1000] = site.cells
     maps = {f"{side} x {side}, full": campus(buildings, side) for side in (500, 1000, 2000, 4000)}
     maps["1000 x 1000 on a canvas of 4000 x 4000"] = Grid(lone, CELL)
+    for side in (1000, 4000):
+        cells = campus(buildings, side).cells
+        cells[np.random.default_rng(0).random(cells.shape) < SPECKLE] = OCCUPIED
+        maps[f"{side} x {side}, with {SPECKLE:.0%} of speckle"] = Grid(cells, CELL)
+    maps["1000 x 1000 of 0.5 m"] = Grid(site.cells, 0.5)
     print_table(
         "As the map grows, on one thread",
-        ["Cells", "Occupied cells", "Seconds", "Microseconds an occupied cell", "Peak MiB"],
+        ["Cells", "Occupied cells", "Seconds", "With finish", "Peak bytes a cell"],
         ([name, *_cost(grid)] for name, grid in maps.items()),
     )
 
@@ -65,12 +71,13 @@ def _at_best_threads(work: Callable[[], object], repeats: int) -> float:
 @threadpool_limits.wrap(1)
 def _cost(grid: Grid) -> list[object]:
     seconds = best_seconds(lambda: clean(grid), repeats=2)
+    finishing = best_seconds(lambda: clean(grid, FINISH), repeats=2)
     tracemalloc.start()
-    clean(grid)
+    clean(grid, FINISH)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     occupied = np.count_nonzero(grid.cells == OCCUPIED)
-    return [occupied, seconds, 1e6 * seconds / occupied, round(peak / 2**20)]
+    return [occupied, seconds, finishing, round(peak / grid.cells.size)]
 
 
 if __name__ == "__main__":

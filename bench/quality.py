@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from rpca_map_cleaner import Grid, clean
+from rpca_map_cleaner import Grid, Settings, clean
 from rpca_map_cleaner.cleaning.scans.cleaner import ScanCleaner
-from rpca_map_cleaner.sim.buildings import random_building
+from rpca_map_cleaner.sim.buildings import depot, random_building
 from rpca_map_cleaner.sim.lidar import BUSY_DAY, NO_FAULTS, Lidar, Sweep
 from rpca_map_cleaner.sim.survey import KEY_SCAN_INTERVAL, slam_map, survey
+from rpca_map_cleaner.sim.world import World
 from rpca_map_cleaner.transforms import Rigid, Transform
 
 from . import baselines, stand_ins
@@ -26,6 +27,7 @@ MAP_CLEANERS: dict[str, Callable[[Grid], Grid]] = {
     "rpca-map without L": stand_ins.size_alone,
     "rpca-map, a line vote for L": stand_ins.line_vote,
     "rpca-map, from the map": lambda grid: clean(grid).grid,
+    "rpca-map, from the map, finished": lambda grid: clean(grid, Settings(finish=True)).grid,
 }
 
 
@@ -35,15 +37,20 @@ class Condition(NamedTuple):
     fault_rate: float = 1.0  # times the people, dust and dropouts of a busy day
     share: float = 1.0  # of the tour
     with_scans: bool = False
+    building: Callable[[int], World] = random_building
+    interval: float = KEY_SCAN_INTERVAL  # seconds between the scans of the map
 
 
 CONDITIONS = [
-    Condition("Finished maps", with_scans=True),
-    Condition("Unfinished maps: the first fifth of the tour", share=0.2, with_scans=True),
+    Condition("The whole tour", with_scans=True),
+    Condition("The first fifth of the tour", share=0.2, with_scans=True),
     Condition("Half the people, dust and dropouts", fault_rate=0.5),
     Condition("Twice the people, dust and dropouts", fault_rate=2),
     Condition("2.5 cm cells", resolution=0.025),
     Condition("10 cm cells", resolution=0.1),
+    Condition("Along the axes", building=lambda seed: random_building(seed, angle=0)),
+    Condition("One scan in eight", interval=8 * KEY_SCAN_INTERVAL),
+    Condition("A depot with chairs, a fence and racks", building=lambda seed: depot(0.4 * seed)),
 ]
 
 
@@ -59,9 +66,9 @@ def main() -> None:
 
 def trials(condition: Condition, seed: int) -> Iterator[tuple[str, Judge, Grid]]:
     """Survey one building, and yield each cleaner's map of it."""
-    world = random_building(seed)
+    world = condition.building(seed)
     blank, faults = world.blank_map(condition.resolution), BUSY_DAY.scaled(condition.fault_rate)
-    interval = 1 / LIDAR.rate if condition.with_scans else KEY_SCAN_INTERVAL
+    interval = 1 / LIDAR.rate if condition.with_scans else condition.interval
     recording = survey(world, faults, LIDAR, seed=seed, share=condition.share, interval=interval)
     uncleaned = slam_map(recording[KEY_SCANS] if condition.with_scans else recording, blank)
     faultless = slam_map(survey(world, NO_FAULTS, LIDAR, seed=seed, share=condition.share), blank)

@@ -1,9 +1,9 @@
 """Judge a cleaned map against the simulated building that was surveyed.
 
 Every figure is a percentage. `ghosts`, `gaps` and `leaks` are errors after over errors before, and
-`left` is their mean. `walls`, `pillars`, `legs` and `reach` are what the uncleaned map had and the
-cleaned one still has. `girth` is over 100 if walls were thickened. `invented` is floor where no
-beam went, as a share of the floor.
+`left` is their mean. `walls`, `pillars`, `legs`, `posts` and `reach` are what the uncleaned map had
+and the cleaned one still has. `girth` is over 100 if walls were thickened. `invented` is floor
+where no beam went, as a share of the floor.
 """
 
 from collections import Counter
@@ -19,7 +19,7 @@ from rpca_map_cleaner.sim.survey import slam_map
 from rpca_map_cleaner.sim.world import Surface, World, cells_holding
 
 ERRORS = ["ghosts", "gaps", "leaks"]
-HARMS = ["walls", "pillars", "legs", "reach", "girth", "invented"]
+HARMS = ["walls", "pillars", "legs", "posts", "reach", "girth", "invented"]
 COLUMNS = ["left", *ERRORS, *HARMS]
 SLACK = 0.075  # metres by which a mark may miss a surface; at least a diagonal neighbour
 ROBOT_RADIUS = 0.15
@@ -40,16 +40,16 @@ class Judge:
         self._faces &= self._near(faultless.cells == OCCUPIED)
         self._seen_floor = self._floor & (faultless.cells == FREE)
         self._unseen = ~grow(slam_map(recording, uncleaned, min_passes=0).cells != UNKNOWN)
-        self._pillars, self._legs = (
+        self._pillars, self._legs, self._posts = (
             Groups.of(world.mark(world.surfaces == kind, uncleaned))
-            for kind in (Surface.PILLAR, Surface.LEG)
+            for kind in (Surface.PILLAR, Surface.LEG, Surface.POST)
         )
         self._before = self.findings(uncleaned)
 
     def tally(self, cleaned: Grid) -> Tally:
         """Count each figure's cells or objects, before and after cleaning."""
         after, tally = self.findings(cleaned), Tally()
-        for figure in ("walls", "pillars", "legs", "reach"):
+        for figure in ("walls", "pillars", "legs", "posts", "reach"):
             after[figure] &= self._before[figure]
         for figure, found in after.items():
             tally[figure, "before"] = int(self._before[figure].sum())
@@ -71,6 +71,7 @@ class Judge:
             "walls": self._faces & shown,
             "pillars": self._pillars.touching(grow(occupied))[1:],
             "legs": self._legs.touching(grow(occupied))[1:],
+            "posts": self._posts.touching(grow(occupied))[1:],
             "reach": self._reach(free),
             "girth": occupied & self._floor & self._near_solid & was_shown,
             "invented": free & self._unseen,

@@ -1,23 +1,65 @@
-"""Draw the pictures of the README and of method.md from a simulated survey."""
+"""Draw the pictures of the README and of method.md from simulated surveys."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from rpca_map_cleaner import clean
-from rpca_map_cleaner.formats.report import draw_report
+from rpca_map_cleaner import Settings, clean
 from rpca_map_cleaner.formats.shades import to_shades
-from rpca_map_cleaner.sim.buildings import office
+from rpca_map_cleaner.sim.buildings import BORDER, DEPOT, build, office
 from rpca_map_cleaner.sim.survey import surveyed_map
 
 FOLDER = Path(__file__).parent
+RED, FONT = (30, 40, 200), cv2.FONT_HERSHEY_SIMPLEX
+PLAN = replace(DEPOT, windows=[(13, 0)], clear_windows=[(22, 6)], yard=4.0)
+# The place of each thing in the plan, and of its label.
+LABELS = {
+    "1 break": ((9, 0), (9.2, -1.7)),
+    "2 fence": ((13.5, 10.7), (14, 11.8)),
+    "3 chairs": ((3.5, 4.3), (4.2, 5.4)),
+    "4 rack": ((11.7, 7.3), (12.2, 8.7)),
+    "5 streaks": ((1, 13), (2, 14.8)),
+    "6 fan": ((13.4, -1), (15.3, -1.5)),
+    "7 view": ((24.5, 6), (24.8, 10)),
+}
 
-result = clean(surveyed_map(office(angle=np.radians(12))))
-x, y, width, height = cv2.boundingRect(np.uint8(result.source.cells >= 0))
-pair = [
-    to_shades(grid.cells[y : y + height, x : x + width]) for grid in (result.source, result.grid)
-]
-picture = np.hstack([pair[0], np.full((height, 4), 255, np.uint8), pair[1]])
-cv2.imwrite(str(FOLDER / "before_after.png"), picture.repeat(2, axis=0).repeat(2, axis=1))
-cv2.imwrite(str(FOLDER / "report.png"), draw_report(result))
+
+def enlarged(pixels):
+    return cv2.cvtColor(pixels.repeat(2, axis=0).repeat(2, axis=1), cv2.COLOR_GRAY2BGR)
+
+
+def titled(panel, title):
+    panel = np.pad(panel, ((44, 6), (6, 6), (0, 0)), constant_values=255)
+    cv2.putText(panel, title, (8, 32), FONT, 0.95, (0, 0, 0), 2, cv2.LINE_AA)
+    return panel
+
+
+def before_and_after():
+    result = clean(surveyed_map(office(angle=np.radians(12))))
+    x, y, width, height = cv2.boundingRect(np.uint8(result.source.cells >= 0))
+    window = np.s_[y : y + height, x : x + width]
+    grids = {"SLAM map": result.source, "Cleaned": result.grid}
+    return np.hstack([titled(enlarged(to_shades(g.cells[window])), t) for t, g in grids.items()])
+
+
+def method():
+    world = build(PLAN, np.radians(4))
+    grid = surveyed_map(world)
+    result, finished = clean(grid), clean(grid, Settings(finish=True))
+    source = enlarged(to_shades(grid.cells))
+    for text, places in LABELS.items():
+        x, y = 2 * grid.to_cells(world.grid.origin.apply(np.add(places, BORDER))).T
+        thing, label = np.column_stack([x, len(source) - y]).astype(int).tolist()
+        cv2.line(source, thing, label, RED, 2, cv2.LINE_AA)
+        cv2.putText(source, text, (label[0] + 4, label[1] - 4), FONT, 0.9, RED, 2, cv2.LINE_AA)
+    low_rank = enlarged(np.uint8(255 * (1 - result.low_rank[::-1])))
+    top = titled(source, "Input"), titled(low_rank, "L: the structure")
+    cleaned, closed = (enlarged(to_shades(each.grid.cells)) for each in (result, finished))
+    bottom = titled(cleaned, "Cleaned"), titled(closed, "Cleaned with --finish")
+    return np.vstack([np.hstack(top), np.hstack(bottom)])
+
+
+cv2.imwrite(str(FOLDER / "before_after.png"), before_and_after())
+cv2.imwrite(str(FOLDER / "method.png"), method())

@@ -50,5 +50,10 @@ def _dark_faces(evidence: Evidence, walls: Mask) -> Mask:
     edges = Openings.beside(shrink(evidence.floor, 1), walls, 1)
     is_break = (edges.widths >= evidence.cells(NEAR)) & (edges.widths <= evidence.span(LONG + NEAR))
     edges = edges[is_break & (edges.lengths <= edges.widths + 4 * evidence.grain)]
-    crossed = np.mean([sample(evidence.floor, edges.at(share)) for share in ALONG], axis=0)
-    return draw_lines(walls.shape, edges[crossed < 0.5].chords)
+    # A chord may run over the last of the floor, so the cells just behind it count too.
+    on_floor = [
+        [sample(evidence.floor, edges.at(share, behind)) for behind in (0, 1j)] for share in ALONG
+    ]
+    edges = edges[np.all(on_floor, axis=1).mean(axis=0) < 0.25]
+    behind = np.column_stack([edges.at(0, 1j), edges.at(1, 1j)])
+    return draw_lines(walls.shape, np.vstack([edges.chords, behind]))

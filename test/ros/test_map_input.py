@@ -17,6 +17,7 @@ from rosgraph_msgs.msg import Clock
 
 from rpca_map_cleaner import Grid, Settings, clean, load_map
 from rpca_map_cleaner.formats.messages import grid_from_message
+from rpca_map_cleaner.formats.report import open_share
 from rpca_map_cleaner.ros.messages import grid_message, header_message
 from rpca_map_cleaner.ros.rig import stop
 from rpca_map_cleaner.ros.settings import CLEANER_GROUPS
@@ -148,6 +149,15 @@ def test_parameters_are_described_checked_and_applied_live(rig, start_cleaner):
 
     assert cleaner.set(tile_size=1.0).successful
     assert wait_until_cleaned(cleaner, noisy_map(), Settings(tile_size=1.0)).data != first.data
+
+
+def test_finishing_can_be_turned_on_when_mapping_is_over(start_cleaner):
+    cleaner = start_cleaner(max_speck=0.1)
+    cleaner.connect(OccupancyGrid, "map", LATCHED).publish(message_of(noisy_map()))
+    live = wait_until_cleaned(cleaner, noisy_map(), Settings(max_speck=0.1))
+    assert cleaner.set(finish=True).successful
+    finished = wait_until_cleaned(cleaner, noisy_map(), Settings(max_speck=0.1, finish=True))
+    assert open_share(grid_from_message(live)) > open_share(grid_from_message(finished)) == 0
 
 
 @pytest.mark.parametrize("wrong", [{"robot_radius": 50.0}, {"input": "sonar"}])

@@ -1,17 +1,19 @@
 import math
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 import pytest
 
+from rpca_map_cleaner.cleaning.masks import Groups
 from rpca_map_cleaner.errors import InputError
 from rpca_map_cleaner.grid import FREE, OCCUPIED, UNKNOWN, Grid, Pose
-from rpca_map_cleaner.sim.buildings import office, random_building
+from rpca_map_cleaner.sim.buildings import DEPOT, depot, office, random_building
 from rpca_map_cleaner.sim.lidar import NO_FAULTS, Label, Lidar, sweeps
 from rpca_map_cleaner.sim.pictures import beam_pixels, render
 from rpca_map_cleaner.sim.routes import Route, open_spot, tour
 from rpca_map_cleaner.sim.survey import surveyed_map
-from rpca_map_cleaner.sim.world import World, cells_holding, clearance
+from rpca_map_cleaner.sim.world import Surface, World, cells_holding, clearance
 
 ORIGIN = Pose(3, -2, 0.7)
 
@@ -101,3 +103,14 @@ def test_a_rendered_scan_has_x_to_the_right_and_y_up():
         [50, 80],
         [65, 50],
     ]
+
+
+def test_the_depot_has_thin_posts_clear_glass_and_a_room_that_nobody_enters():
+    world = depot(0.3)
+    grid = surveyed_map(world, replace(NO_FAULTS, glass=0.95))
+    truth = world.truth(grid).cells
+    posts = Groups.of(world.mark(world.surfaces == Surface.POST, grid))
+    assert posts.count - 1 == len(DEPOT.thin_posts())
+    assert ((grid.cells == FREE) & (truth == UNKNOWN)).sum() * grid.resolution**2 > 5
+    unvisited = world.mark(world.unvisited, grid) & (truth == FREE)
+    assert 0.05 < (grid.cells[unvisited] == UNKNOWN).mean() < 0.6

@@ -7,11 +7,13 @@ import numpy as np
 import pytest
 from scan_rig import EAST_WALL, Robot, cells_in, covered, no_tf, room, shuttle, standing
 
+from rpca_map_cleaner import Settings
 from rpca_map_cleaner.cleaning.masks import Groups, grow
 from rpca_map_cleaner.cleaning.scans.settings import SCAN_DEFAULTS
 from rpca_map_cleaner.cleaning.scans.split import LOOKS, split
+from rpca_map_cleaner.formats.report import open_share
 from rpca_map_cleaner.grid import FREE, OCCUPIED, UNKNOWN
-from rpca_map_cleaner.sim.buildings import office
+from rpca_map_cleaner.sim.buildings import depot, office
 from rpca_map_cleaner.sim.lidar import Faults, Lidar
 from rpca_map_cleaner.sim.routes import tour
 from rpca_map_cleaner.sim.world import Surface
@@ -173,3 +175,13 @@ def test_snapshots_neither_change_the_map_nor_are_changed_by_it():
 def test_returns_past_max_range_are_not_mapped():
     grid = Robot(max_range=4.0).mount().run(EMPTY, standing(), 2).solve().grid
     assert covered(grid, EAST_WALL) == 0 < covered(grid, (-0.1, 1, 0.1, 5))
+
+
+def test_a_recording_can_be_finished():
+    world = depot(0.2)
+    route = tour(world, 2.0, turn_rate=2.0)
+    snapshot = Robot().mount().run(world, route, route.duration, Lidar(rate=5)).cleaner.snapshot()
+    live, finished = (snapshot.solve(Settings(finish=each)).grid for each in (False, True))
+    indoors = (live.cells == FREE) & (world.truth(live).cells == FREE)
+    assert open_share(live) > open_share(finished) == 0
+    assert (finished.cells[indoors] == FREE).mean() > 0.98
