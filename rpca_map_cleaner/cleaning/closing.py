@@ -15,7 +15,7 @@ from .openings import Openings
 from .structure import Structure
 
 
-def straighten_outline(
+def square_off(
     floor: Mask, ways: Mask, evidence: Evidence, structure: Structure, radius: float
 ) -> Mask:
     """Return `floor` with straight edges wherever it is open. It gains only floor that was seen."""

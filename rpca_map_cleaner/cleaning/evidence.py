@@ -48,7 +48,7 @@ class Evidence(Scale):
 
     obstacle: Mask
     floor: Mask
-    sure: Mask  # proved to be what it is, so only finishing may change it
+    sure: Mask  # proved by a recording, or a faint obstacle: only finishing may change it
     glass: Mask  # obstacles that few rays met, and that bound the building like any wall
     driven: Mask  # where the lidar itself has been, which is inside
 

@@ -6,10 +6,11 @@ import cv2
 import numpy as np
 
 from ..arrays import Integers, Mask
-from .closing import straighten_outline
+from .closing import square_off
 from .evidence import NEAR, Evidence
-from .masks import DIAGONAL, Groups, closed, grow
-from .noise import LONG, Sorted
+from .marks import LONG
+from .masks import DIAGONAL, Groups, fill_bays, grow
+from .noise import Sorted
 from .outline import SMALLEST, Building, connected_ways
 from .settings import Settings
 from .structure import RUNS_ON, Structure
@@ -34,14 +35,18 @@ def finish(
     inside = _buildings(ways, building, evidence, radius)
     held = marks.walls & structure.above(RUNS_ON) & ~marks.clouds
     ways = inside | _more_than_views(ways & ~inside, inside, held, evidence, radius)
-    if not ways.any():
-        return evidence
+    if not ways.any():  # there is no building to tell from the rest
+        return _walled_in(inner.floor, evidence.obstacle, evidence)
     floor = floor_around(ways, inner, settings)
-    floor = straighten_outline(floor, ways, inner, structure, settings.robot_radius)
+    floor = square_off(floor, ways, inner, structure, settings.robot_radius)
 
     dropped = (evidence.floor | views.fans | views.rays) & ~floor
     walls = evidence.obstacle & _built_up(floor, dropped, evidence, structure)
     walls |= evidence.obstacle & grow(Groups.of(marks.painted).joined_to(marks.painted & walls))
+    return _walled_in(floor, walls, evidence)
+
+
+def _walled_in(floor: Mask, walls: Mask, evidence: Evidence) -> Evidence:
     return replace(evidence, obstacle=walls | grow(floor, 1) & ~floor, floor=floor)
 
 
@@ -59,10 +64,11 @@ def _buildings(ways: Mask, building: Building, evidence: Evidence, radius: float
 def _more_than_views(
     outside: Mask, inside: Mask, walls: Mask, evidence: Evidence, radius: float
 ) -> Mask:
-    """Return the ways `outside` that join two buildings, are an alcove, or are open ground."""
+    """Return the ways `outside` that join two doors, are an alcove, or are open ground."""
     views, area = connected_ways(outside, radius), evidence.resolution**2
     sizes = views.tally(outside) * area
-    joined = _parts_beside(views, outside & grow(inside), connected_ways(inside, radius))
+    doors = connected_ways(inside & grow(outside, evidence.span(LONG)), radius)
+    joined = _parts_beside(views, outside & grow(inside), doors)
     beside = radius + DIAGONAL * evidence.grain
     far_walls = outside & grow(walls, beside) & ~grow(inside, evidence.span(LONG))
     is_alcove = (joined > 0) & (sizes < ALCOVE) & views.touching(far_walls)
@@ -83,6 +89,6 @@ def _built_up(floor: Mask, dropped: Mask, evidence: Evidence, structure: Structu
     near = evidence.span(NEAR)
     parts = Groups.of(grow(dropped, near / 2))
     views = grow(parts.paint(parts.tally(dropped) * evidence.resolution**2 > 2 * ALCOVE), near)
-    bays = grow(closed(floor, evidence.cells(BAY)), near)
+    bays = grow(fill_bays(floor, evidence.cells(BAY)), near)
     outer_faces = grow(floor, evidence.span(LONG)) & structure.above(0)
     return grow(floor, near) | (bays | outer_faces) & ~views

@@ -6,6 +6,11 @@ import numpy as np
 
 from ..arrays import Integers, Mask, Points
 from .masks import Groups, points_of
+from .settings import DEFAULTS
+
+# A mark's length is its cell count times the resolution, as a lidar draws only outlines.
+STANCE = DEFAULTS.max_speck  # metres: the most that a person's leg leaves, and from leg to leg
+LONG = 1.0  # metres; a mark or a line of marks this long is no chance cluster
 
 
 @dataclass(frozen=True)

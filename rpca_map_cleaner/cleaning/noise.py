@@ -5,16 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Integers, Mask, Points
+from .barriers import find_barriers
 from .evidence import NEAR, Evidence
-from .marks import Marks
-from .masks import DIAGONAL, Groups, count_around, enlarged, grow, one_cell_each, sample, wide_parts
+from .marks import LONG, STANCE, Marks
+from .masks import DIAGONAL, count_around, enlarged, grow, wide_parts
 from .patterns import BLOCK, nearest_posts, offsets_to, regular_posts
-from .settings import DEFAULTS, Settings
+from .settings import Settings
 from .structure import HELD, Structure
 
-# A mark's length is its cell count times the resolution, as a lidar draws only outlines.
-STANCE = DEFAULTS.max_speck  # metres: the most that a person's leg leaves, and from leg to leg
-LONG = 1.0  # metres; a mark or a line of marks this long is no chance cluster
 EDGE_SHARE = 0.35  # with more unknown around it, rays have not passed a mark on every side
 CLOUD, THICKET = 10.0, 18.0  # marks a m2: more than a line has, and too many to drive among
 FLOOR_A_LEG = 7.0  # m2; lone cells that are more common than this cannot all be legs
@@ -59,13 +57,19 @@ def sort_marks(evidence: Evidence, structure: Structure, settings: Settings) -> 
     noise = specks & (marks.sizes <= evidence.span(settings.max_speck))
     noise &= _passed_by_rays(marks, evidence)
     noise[short] &= _fleeting(marks.sizes[short], posts, near, noise[short], evidence)
-    barriers = np.zeros_like(short)
-    for radius in {settings.crack_radius, settings.robot_radius}:
-        barriers |= _barriers(marks, short & ~in_cloud, ~short, evidence, radius)
+    barriers = find_barriers(marks, short & ~in_cloud, ~short, evidence, settings)
     is_wall = (~short | in_wall) & ~in_cloud
-    kinds = is_wall, ~is_wall, regular, specks, noise, noise & barriers
-    painted = wide_parts(evidence.obstacle, evidence.cells(NEAR) + 2)
-    return Sorted(clouds, thickets, painted, *map(marks.paint, kinds))
+    return Sorted(
+        clouds=clouds,
+        thickets=thickets,
+        painted=wide_parts(evidence.obstacle, evidence.cells(NEAR) + 2),
+        walls=marks.paint(is_wall),
+        loose=marks.paint(~is_wall),
+        regular=marks.paint(regular),
+        specks=marks.paint(specks),
+        noise=marks.paint(noise),
+        barriers=marks.paint(noise & barriers),
+    )
 
 
 def _passed_by_rays(marks: Marks, evidence: Evidence) -> Mask:
@@ -90,19 +94,6 @@ def _fleeting(
         too_many = np.count_nonzero(asked & (company == 0) & (sizes == 1)) > max(legs, 2 * BLOCK)
         stray &= (company > 0) | (sizes == 1) & too_many
     return np.asarray(stray | (company == 1))
-
-
-def _barriers(marks: Marks, posts: Mask, walls: Mask, evidence: Evidence, radius: float) -> Mask:
-    """Tell which `posts` form a line that the robot cannot pass: long, or from wall to wall."""
-    reach = evidence.span(radius)
-    blocked = grow(marks.paint(posts), reach)
-    contacts = grow(blocked) & grow(marks.paint(walls), reach)
-    lines, line_of = Groups.of(blocked | contacts), np.zeros(len(posts), int)
-    line_of[marks.owners] = lines.labels[marks.cells]
-    ends = np.bincount(sample(lines.labels, one_cell_each(contacts)), minlength=lines.count)
-    is_long = lines.tally(blocked) >= (2 * reach + 1) * evidence.span(LONG)
-    is_long &= np.bincount(line_of[posts], minlength=lines.count) >= BLOCK
-    return np.asarray(posts & (is_long | (ends > 1))[line_of])
 
 
 def _scatter(

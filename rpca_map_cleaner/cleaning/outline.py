@@ -17,8 +17,8 @@ from .settings import Settings
 from .structure import RUNS_ON, Structure
 
 WALL_GAIN, OPEN_COST = 1.5, 2.5  # m2 for a metre of outline
-PATCH = 0.4  # metres; the side of the patches of floor that are in or out as a whole
-ENCLOSED = 0.8  # share of a room's outline that is not open
+PATCH = 2 * NEAR  # the side of the patches of floor that are in or out as a whole
+ENCLOSED = 0.7  # share of a room's outline that is not open: three walls will do
 SMALLEST = 1.0  # m2 of a room; less is a recess
 STEPS = 16  # the flow is in integers; so many make the cost of one cell of open outline
 

@@ -67,13 +67,13 @@ class Cleaned:
 def clean(grid: Grid, settings: Settings = DEFAULTS, *, protect: Mask | None = None) -> Cleaned:
     """Return `grid` without its sparse noise, in the same frame and size.
 
-    Cells where `protect` is True stay as they are.
+    Cells where `protect` is True stay as they are, even where that leaves a finished outline open.
     """
     if protect is not None and np.shape(protect) != grid.cells.shape:
         raise InputError(f"protect has shape {np.shape(protect)}, the map {grid.cells.shape}")
     source = grid.trinary()
     cells, structures = source.cells.copy(), []
-    for window in known_windows(cells >= 0, grid.resolution):
+    for window in known_windows(cells >= 0, grid.resolution, as_one=settings.finish):
         decided, structure = decide(Evidence.of(grid.with_cells(grid.cells[window])), settings)
         cells[window] = decided.trinary
         structures.append((window, structure))

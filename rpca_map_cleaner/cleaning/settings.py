@@ -30,7 +30,7 @@ class Settings(SettingGroup):
 
     @property
     def crack_radius(self) -> float:
-        """What shapes the building. It is capped, so that a wider robot only ever loses views."""
+        """The radius that shapes the building. A robot wider than the default only loses views."""
         return min(self.robot_radius, DEFAULTS.robot_radius)
 
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from ..arrays import Mask, Points
 from .evidence import NEAR, Evidence, Scale
+from .marks import LONG
 from .masks import Groups, draw_lines, grow, points_of, sample, shrink, wide_parts
 from .mending import ALONG
-from .noise import LONG
 from .openings import Openings
 from .structure import RUNS_ON, Structure
 
@@ -50,6 +50,9 @@ def _dark_faces(evidence: Evidence, walls: Mask) -> Mask:
     edges = Openings.beside(shrink(evidence.floor, 1), walls, 1)
     is_break = (edges.widths >= evidence.cells(NEAR)) & (edges.widths <= evidence.span(LONG + NEAR))
     edges = edges[is_break & (edges.lengths <= edges.widths + 4 * evidence.grain)]
+    thick = grow(walls)
+    beyond = (sample(thick, edges.at(end, (2 * end - 1) * evidence.span(STREAK))) for end in (0, 1))
+    edges = edges[np.logical_or(*beyond)]  # a streak across a corridor continues no wall
     # A chord may run over the last of the floor, so the cells just behind it count too.
     on_floor = [
         [sample(evidence.floor, edges.at(share, behind)) for behind in (0, 1j)] for share in ALONG

@@ -6,16 +6,17 @@ import numpy as np
 
 from ..arrays import Mask
 from .evidence import NEAR, Evidence
+from .marks import LONG
 from .masks import DIAGONAL, Groups, draw_lines, grow, sample, shrink, spread
 from .mending import DOOR
-from .noise import LONG, Sorted
+from .noise import Sorted
 from .openings import Openings
 from .outline import SMALLEST, Building, connected_ways
 from .settings import Settings
 
 WING = 3.0  # metres of wall that show floor out of reach to be part of a building
 HALL = 40.0  # m2; so much floor is no fan, even out of reach
-SCATTER_SHARE = 0.25  # of a view lies in a cloud if it ends in scatter
+MAPPED = 0.85  # share of the walls that belong to closed rooms; with less, a map is too patchy
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,10 @@ class Views:
 def judge_views(evidence: Evidence, building: Building, marks: Sorted, settings: Settings) -> Views:
     """Judge the floor outside the building by how a robot would get there."""
     near, radius = evidence.span(NEAR), evidence.span(settings.robot_radius)
-    small, closed = evidence.span(settings.crack_radius), _closed_sites(evidence, building)
+    small, closed = (
+        evidence.span(settings.crack_radius),
+        _closed_sites(evidence, building, marks.walls),
+    )
     ways = building.ways & _reachable(evidence, building, closed, small)
     glazed = _ending_in_scatter(evidence, ways, building, marks, settings)
     ways &= ~glazed
@@ -73,11 +77,12 @@ def floor_around(ways: Mask, evidence: Evidence, settings: Settings) -> Mask:
     return floor | recesses.paint(is_walled & is_small)
 
 
-def _closed_sites(evidence: Evidence, building: Building) -> Mask:
+def _closed_sites(evidence: Evidence, building: Building, walls: Mask) -> Mask:
     """Return the surroundings of closed rooms. Only those show where the outside is."""
     near, floor = evidence.span(NEAR), evidence.floor
     sites = Groups.of(grow(floor, near / 2) | evidence.obstacle & grow(floor, near))
-    return sites.paint(sites.tally(building.rooms) > sites.tally(building.inside & ~building.rooms))
+    of_rooms = walls & grow(building.rooms, 2 * near)
+    return sites.paint(sites.tally(of_rooms) > MAPPED * sites.tally(walls))
 
 
 def _reachable(evidence: Evidence, building: Building, closed: Mask, radius: float) -> Mask:
@@ -85,7 +90,9 @@ def _reachable(evidence: Evidence, building: Building, closed: Mask, radius: flo
     passable, area = shrink(evidence.floor, radius), evidence.resolution**2
     parts = connected_ways(passable, radius)
     # The cut may reach a patch past an opening, so it takes more than a touch to be in a room.
-    stays = parts.tally(building.rooms) > np.minimum(parts.tally(passable) / 2, SMALLEST / area)
+    sizes, in_rooms = parts.tally(passable), parts.tally(building.rooms)
+    stays = in_rooms > np.minimum(sizes / 2, SMALLEST / area)
+    stays |= sizes > max(in_rooms.sum(), SMALLEST / area)  # nor is floor a fan of far smaller rooms
     stays |= parts.tally(building.inside) * area > HALL
     stays |= parts.tally(passable & ~closed) * area > NEAR**2
     return parts.paint(stays) | building.rooms & ~passable
@@ -105,9 +112,7 @@ def _ending_in_scatter(
     widest = np.zeros(views.count)
     np.maximum.at(widest, sample(views.labels, mouths.loops[indices]), mouths.widths[owners])
     sizes = views.tally(outside)
-    glazed = (views.tally(marks.clouds) > SCATTER_SHARE * sizes) & (
-        widest <= evidence.span(settings.max_gap)
-    )
+    glazed = (2 * views.tally(marks.clouds) > sizes) & (widest <= evidence.span(settings.max_gap))
     glazed &= (widest < evidence.span(2 * NEAR)) | views.touching(marks.thickets)
     return views.paint(glazed & (sizes * evidence.resolution**2 < HALL))
 

@@ -9,13 +9,16 @@ from ..arrays import Mask
 Window: TypeAlias = tuple[slice, slice]
 
 MARGIN = 0.5  # metres of unknown canvas around each part
-APART = 10.0  # metres; parts with so wide an empty band between them cannot affect each other
+APART = 10.0  # metres; parts with so wide an empty band between them are cleaned separately
 
 
-def known_windows(known: Mask, resolution: float) -> list[Window]:
-    """Return rectangles that do not overlap and that hold every known cell."""
+def known_windows(known: Mask, resolution: float, *, as_one: bool = False) -> list[Window]:
+    """Return rectangles that do not overlap and that hold every known cell.
+
+    Finishing needs them `as_one`, since only the whole map shows what is debris.
+    """
     margin = int(MARGIN / resolution) + 2
-    apart = max(APART / resolution, 4 * margin)
+    apart = np.inf if as_one else max(APART / resolution, 4 * margin)
     return [
         (_widened(rows, margin), _widened(columns, margin))
         for rows in _runs(np.asarray(known.any(axis=1)), apart)

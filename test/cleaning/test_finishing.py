@@ -1,5 +1,7 @@
 """`finish`: the building alone, with a closed outline."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from scenes import Scene, scattered
@@ -68,6 +70,24 @@ def test_an_open_passage_between_two_buildings_stays():
     scene = Scene(side=30).room(-12, -3, -5, 3).room(5, -3, 12, 3)
     scene.area([(-5, -0.5), (5, -0.5), (5, 0.5), (-5, 0.5)])
     assert scene.connects(finished(scene) == FREE, (-8, 0), (8, 0), 0.3)
+
+
+@pytest.mark.parametrize("degrees", [0, 17, 45])
+def test_a_corridor_that_leads_back_in_stays(degrees):
+    scene = Scene(degrees=degrees).room(-6, -5, 0, 5)
+    for left, low, right, high in (-0.2, 2.5, 5, 4), (-0.2, -4, 5, -2.5), (3.5, -4, 5, 4):
+        scene.area([(left, low), (right, low), (right, high), (left, high)])
+    for start, end in pairwise([(0, 2.5), (3.5, 2.5), (3.5, -2.5), (0, -2.5)]):
+        scene.line(start, end)
+    assert scene.read(finished(scene), (4.2, 0)) == FREE
+
+
+def test_debris_goes_however_far_it_lies():
+    scene = Scene(side=50).room(-8, -3, 0, 3)
+    tidy = scene.cells.copy()
+    scene.line((15, -1), (15, 1))
+    scene.block((16, 0), 15, FREE)
+    assert np.array_equal(finished(scene), tidy)
 
 
 def test_an_alcove_that_ends_on_a_wall_stays(fine):

@@ -61,6 +61,12 @@ def test_a_crooked_line_that_the_robot_cannot_pass_stays(fine, seed):
     assert all_stay(fine, line[ys < 2.2], Settings(robot_radius=0.3))
 
 
+@pytest.mark.parametrize("pitch", [0.25, 0.3])
+def test_a_round_cage_stays(fine, pitch):
+    angles = np.arange(0, 2 * np.pi, pitch / 1.5)
+    assert all_stay(fine, 1.5 * np.column_stack([np.cos(angles) - 2, np.sin(angles)]))
+
+
 def test_one_post_that_bars_a_door_stays(fine):
     fine.room(0, -2.5, 3, 2.5).room(0, -2.5, 0.6, -0.5).room(0, 0.5, 0.6, 2.5)
     fine.line((0, -0.4), (0, 0.4), FREE)

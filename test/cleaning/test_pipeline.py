@@ -230,6 +230,23 @@ def test_a_room_with_no_way_in_stays(scene):
     assert np.array_equal(scene.cleaned(), scene.cells)
 
 
+def test_a_half_seen_room_behind_a_shut_door_stays(fine):
+    fine.room(0, -2.5, 5, 2.5).opening(5, 4.8, UNKNOWN)
+    assert (fine.cleaned() != fine.cells).sum() < 20
+
+
+def test_a_yard_beside_a_shed_is_no_fan(fine):
+    fine.area([(0.1, -3), (6, -3), (6, 3), (0.1, 3)])
+    assert fine.read(fine.cleaned(), (3, 0)) == FREE
+
+
+def test_a_patchy_map_shows_no_outside():
+    scene = Scene().room(-6, -2.5, 0, 2.5)
+    scene.area([(0.1, -0.7), (8, -0.7), (8, 0.7), (0.1, 0.7)])
+    scene.line((0.1, 0.75), (8, 0.75))
+    assert scene.read(scene.cleaned(), (7, 0)) == FREE
+
+
 def test_open_floor_apart_from_every_room_stays(fine):
     fine.area([(1, -2), (5, -2), (5, 2), (1, 2)])
     fine.line((1, -2), (5, -2))

@@ -36,9 +36,15 @@ def test_a_dark_stretch_of_an_inner_wall_does_not_become_a_door(fine):
 
 def test_a_dark_stretch_of_a_short_wall_does_not_become_a_door():
     scene = Scene().room(-6, -2.5, 0, 2.5)
-    scene.area([(-3, -0.6), (-2.9, -0.6), (-2.9, 0.6), (-3, 0.6)], OCCUPIED)
+    scene.area([(-3, -0.7), (-2.9, -0.7), (-2.9, 0.7), (-3, 0.7)], OCCUPIED)
     scene.area([(-3, -0.35), (-2.9, -0.35), (-2.9, 0.35), (-3, 0.35)], UNKNOWN)
     assert scene.read(scene.cleaned(), (-2.95, 0)) != FREE
+
+
+def test_a_streak_across_a_corridor_is_filled(fine):
+    fine.room(0, -0.5, 5, 0.5).opening(0, 0.8)
+    fine.area([(2, -0.42), (2.1, -0.42), (2.1, 0.42), (2, 0.42)], UNKNOWN)
+    assert fine.connects(fine.cleaned() == FREE, (1, 0), (4, 0), 0.2)
 
 
 def test_streaks_in_a_door_do_not_close_it(fine):
