@@ -18,7 +18,7 @@ from .structure import RUNS_ON, Structure
 
 WALL_GAIN, OPEN_COST = 1.5, 2.5  # m2 for a metre of outline
 PATCH = 2 * NEAR  # the side of the patches of floor that are in or out as a whole
-ENCLOSED = 0.7  # share of a room's outline that is not open: three walls will do
+ENCLOSED, CLOSED = 0.7, 0.85  # the walled share of a room's outline: three sides, or nearly all
 SMALLEST = 1.0  # m2 of a room; less is a recess
 STEPS = 16  # the flow is in integers; so many make the cost of one cell of open outline
 
@@ -30,6 +30,7 @@ class Building:
     ways: Mask  # all such places
     inside: Mask  # those that the cut chose
     rooms: Mask  # the parts of `inside` that walls enclose
+    closed_rooms: Mask  # those with few openings, which show where the outside is
 
 
 def find_building(
@@ -57,9 +58,10 @@ def find_building(
 
     parts = connected_ways(inside, radius)
     opened = inside & (opened | grow(ways & ~inside, 1))
-    closed, gaps = parts.tally(inside & rim & ~opened), parts.tally(opened)
-    is_room = (closed > ENCLOSED * (closed + gaps)) & (parts.tally(inside) * cell**2 > SMALLEST)
-    return Building(ways, inside, parts.paint(is_room | parts.touching(evidence.driven)))
+    shut, gaps = parts.tally(inside & rim & ~opened), parts.tally(opened)
+    share = shut / np.maximum(shut + gaps, 1) * (parts.tally(inside) * cell**2 > SMALLEST)
+    share[parts.touching(evidence.driven)] = 1
+    return Building(ways, inside, parts.paint(share > ENCLOSED), parts.paint(share > CLOSED))
 
 
 def connected_ways(ways: Mask, radius: float) -> Groups:

@@ -11,12 +11,11 @@ from .masks import DIAGONAL, Groups, draw_lines, grow, sample, shrink, spread
 from .mending import DOOR
 from .noise import Sorted
 from .openings import Openings
-from .outline import SMALLEST, Building, connected_ways
+from .outline import CLOSED, SMALLEST, Building, connected_ways
 from .settings import Settings
 
 WING = 3.0  # metres of wall that show floor out of reach to be part of a building
 HALL = 40.0  # m2; so much floor is no fan, even out of reach
-MAPPED = 0.85  # share of the walls that belong to closed rooms; with less, a map is too patchy
 
 
 @dataclass(frozen=True)
@@ -78,11 +77,11 @@ def floor_around(ways: Mask, evidence: Evidence, settings: Settings) -> Mask:
 
 
 def _closed_sites(evidence: Evidence, building: Building, walls: Mask) -> Mask:
-    """Return the surroundings of closed rooms. Only those show where the outside is."""
+    """Return the sites whose walls nearly all belong to closed rooms. Others are too patchy."""
     near, floor = evidence.span(NEAR), evidence.floor
     sites = Groups.of(grow(floor, near / 2) | evidence.obstacle & grow(floor, near))
-    of_rooms = walls & grow(building.rooms, 2 * near)
-    return sites.paint(sites.tally(of_rooms) > MAPPED * sites.tally(walls))
+    of_rooms = walls & grow(building.closed_rooms, 2 * near)
+    return sites.paint(sites.tally(of_rooms) > CLOSED * sites.tally(walls))
 
 
 def _reachable(evidence: Evidence, building: Building, closed: Mask, radius: float) -> Mask:

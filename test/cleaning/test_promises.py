@@ -166,8 +166,8 @@ def test_real_maps_keep_their_walls_and_ways(shared_data):
     paths = sorted(shared_data.glob("maps/*/*.yaml"))
     assert paths
     for path in paths:
-        result = clean(load_map(path))
-        assert changed_share(result.grid) < 0.003, path
+        result = clean(load_map(path, faint_marks=True))
+        assert changed_share(result.grid) < 0.002, path
         assert changed_share(clean(result.source, FINISH).grid, FINISH) < 0.002, path
         was = result.source.cells == OCCUPIED
         marks = Groups.of(was)
