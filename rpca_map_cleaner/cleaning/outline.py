@@ -106,7 +106,8 @@ def _minimum_cut(gain: Floats, borders: Integers) -> Mask:
     weights = np.full(len(tails), STEPS, np.int32)
     weights[borders.size :] = np.minimum(STEPS * abs(gain), 2**24).round()
     graph = csr_matrix((weights, (tails, heads)), (sink + 1, sink + 1))
-    spare = graph - csgraph.maximum_flow(graph, source, sink).flow
+    result = csgraph.maximum_flow(graph, source, sink)
+    spare = graph - (result.flow if hasattr(result, "flow") else result.residual)  # Humble's scipy
     chosen = np.zeros(sink + 1, bool)
     chosen[csgraph.breadth_first_order(spare > 0, source, return_predecessors=False)] = True
     return chosen[:source]
