@@ -39,7 +39,7 @@ def _distances(points: Points, mask: Mask, evidence: Evidence) -> Floats:
     """Return roughly how many cells lie between each point and `mask`."""
     side = evidence.block
     blocks = (points + (1 + 1j) * (1 - side) / 2) / side
-    return np.asarray(np.float64(side) * sample(distance_to(reduced(mask, side)), blocks), float)
+    return np.asarray(sample(distance_to(reduced(mask, side)), blocks).astype(float) * side)
 
 
 def _around(floor: Mask, fans: Mask, evidence: Evidence) -> Mask:

@@ -31,7 +31,7 @@ def shrink(mask: Mask, radius: float = DIAGONAL) -> Mask:
 
 def fill_bays(mask: Mask, radius: int) -> Mask:
     """Add the holes and bays of `mask` into which no disc of `radius` fits."""
-    radius = min(radius, max(mask.shape) // 2) + 1  # bounds the padding
+    radius = min(radius, max(mask.shape) // 3) + 1  # bounds the padding
     padded = shrink(grow(np.pad(mask, radius), radius - 1), radius - 1)
     return padded[radius:-radius, radius:-radius] | mask
 

@@ -36,23 +36,19 @@ class Openings:
     @classmethod
     def seen_from(cls, region: Mask, obstacles: Mask, steps: Points) -> "Openings":
         """Walk around `region`, and step onto an obstacle wherever one of `steps` leads to one."""
-        contours = cv2.findContours(region.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
-        sizes = np.array([len(contour) for contour in contours], np.intp)
-        x, y = np.concatenate([np.zeros((0, 1, 2), np.int32), *contours])[:, 0].T
-        points, is_end = _onto_obstacles(x + 1j * y, obstacles, steps)
+        cells, sizes = _contours(region)
+        points, is_end = _onto_obstacles(cells, obstacles, steps)
+        starts = sizes.cumsum() - sizes
+        is_bare = ~np.logical_or.reduceat(is_end, starts)
+        is_end[starts[is_bare]] = True
 
-        loop, repeats = np.arange(len(sizes)).repeat(2 * sizes), 2 * sizes.cumsum() - sizes
-        twice = (sizes.cumsum() - sizes)[loop] + (np.arange(len(loop)) - repeats[loop]) % sizes[
-            loop
-        ]
-        loops, is_end = points[twice], is_end[twice]
-        bare = np.bincount(loop[is_end], minlength=len(sizes)) == 0
-        is_end[(repeats - sizes)[bare]] = is_end[repeats[bare]] = True
-        ends = np.flatnonzero(is_end)
-        firsts, lasts = ends[:-1], ends[1:]
-        is_open = (lasts > firsts + 1) | (abs(loops[lasts] - loops[firsts]) >= 2)
-        chosen = is_open & (firsts < repeats[loop[firsts]])
-        return cls(loops, firsts[chosen], lasts[chosen])
+        shifts = np.column_stack([starts, starts + sizes]).astype(np.int32).ravel()
+        twice = np.arange(2 * len(points), dtype=np.int32) - shifts.repeat(sizes.repeat(2))
+        loops, ends = points[twice], np.flatnonzero(is_end[twice])
+        is_open = (np.diff(ends) > 1) | (abs(np.diff(loops[ends])) >= 2)
+        firsts, lasts = ends[:-1][is_open], ends[1:][is_open]
+        on_first_lap = firsts < (2 * starts + sizes)[(2 * starts).searchsorted(firsts, "right") - 1]
+        return cls(loops, firsts[on_first_lap], lasts[on_first_lap])
 
     def __getitem__(self, chosen: Mask) -> "Openings":
         return Openings(self.loops, self.firsts[chosen], self.lasts[chosen])
@@ -68,7 +64,7 @@ class Openings:
     @property
     def chords(self) -> Points:
         """The two ends of each opening, as (n, 2)."""
-        return np.column_stack([self.loops[self.firsts], self.loops[self.lasts]])
+        return np.column_stack([self.loops[self.firsts], self.loops[self.lasts]]).astype(complex)
 
     @property
     def widths(self) -> Floats:
@@ -107,12 +103,19 @@ class Openings:
         return image.view(np.bool_)
 
 
-def _onto_obstacles(points: Points, obstacles: Mask, steps: Points) -> tuple[Points, Mask]:
-    """Move each point by the first of `steps` that ends on an obstacle, and tell which moved."""
+def _contours(region: Mask) -> tuple[Integers, Integers]:
+    """Return the x and y of the cells on the rims of `region`, and the length of each rim."""
+    contours = cv2.findContours(region.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
+    cells = np.concatenate([np.zeros((0, 1, 2), np.int32), *contours])[:, 0]
+    return cells, np.array([len(contour) for contour in contours], np.intp)
+
+
+def _onto_obstacles(cells: Integers, obstacles: Mask, steps: Points) -> tuple[Points, Mask]:
+    """Move each cell by the first of `steps` that ends on an obstacle, and tell which moved."""
     margin = int(abs(steps).max()) + 1
-    padded, found = np.pad(obstacles, margin), np.zeros(len(points), bool)
-    places = (points.imag + margin) * padded.shape[1] + points.real + margin
-    waiting, places = np.arange(len(points)), places.astype(np.intp)
+    padded, found = np.pad(obstacles, margin), np.zeros(len(cells), bool)
+    points = cells.astype(np.float32).view(np.complex64).ravel()
+    waiting, places = np.arange(len(cells)), (cells + margin) @ np.array([1, padded.shape[1]])
     for step in steps:
         hit = padded.take(places + int(step.imag * padded.shape[1] + step.real))
         points[waiting[hit]] += step

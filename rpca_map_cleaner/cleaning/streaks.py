@@ -1,5 +1,7 @@
 """Fill the unknown streaks between rays, and the small holes in the floor."""
 
+from itertools import product
+
 import numpy as np
 
 from ..arrays import Mask, Points
@@ -36,12 +38,12 @@ def _too_wide(scale: Scale) -> int:
 
 def _crossed(points: Points, floor: Mask, structure: Structure, reach: int) -> Mask:
     """Tell a door with streaks from a dark or hollow wall, which has floor on two sides only."""
-    headings = structure.direction_at(points) * np.array([[1], [1j], [-1], [-1j]], np.complex64)
-    sides, points = np.zeros(headings.shape, bool), points.astype(np.complex64)
-    for step in range(1, reach):
+    heading, points = structure.direction_at(points), points.astype(np.complex64)
+    sides = np.zeros((4, len(points)), bool)
+    for (side, turn), step in product(enumerate((1, 1j, -1, -1j)), range(1, reach)):
         # Three probes abreast cannot slip past a thin wall.
-        probes = [sample(floor, points + (step + aside) * headings) for aside in (-0.6j, 0, 0.6j)]
-        sides |= np.all(probes, axis=0)
+        probes = (points + (step + aside) * turn * heading for aside in (-0.6j, 0, 0.6j))
+        sides[side] |= np.all([sample(floor, probe) for probe in probes], axis=0)
     return np.asarray(sides.sum(axis=0) > 2)
 
 
