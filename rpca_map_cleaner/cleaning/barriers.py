@@ -44,5 +44,5 @@ def _lengths(lines: Groups, blocked: Mask, radius: float) -> Floats:
 
 def _group_of(marks: Marks, groups: Groups) -> Integers:
     found = np.zeros(len(marks.sizes), int)
-    found[marks.owners] = groups.labels[marks.cells]
+    found[marks.owners] = groups.labels.take(marks.indices)
     return found

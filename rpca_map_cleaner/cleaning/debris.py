@@ -45,7 +45,10 @@ def _distances(points: Points, mask: Mask, evidence: Evidence) -> Floats:
 def _around(floor: Mask, fans: Mask, evidence: Evidence) -> Mask:
     """Return where the walls of `floor` are, and those of the recesses among the `fans`."""
     near = evidence.span(NEAR)
-    around, glimpses = grow(floor, near), Groups.of(grow(fans, near / 2))
+    around = grow(floor, near)
+    if not fans.any():
+        return around
+    glimpses = Groups.of(grow(fans, near / 2))
     is_recess = glimpses.tally(fans) * evidence.resolution**2 < SMALLEST
     return around | grow(glimpses.paint(is_recess & glimpses.touching(fans & around)), near / 2)
 

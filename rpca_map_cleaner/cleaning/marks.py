@@ -17,19 +17,21 @@ LONG = 1.0  # metres; a mark or a line of marks this long is no chance cluster
 class Marks:
     """Held as lists of cells, so that the cost follows the walls and not the canvas."""
 
-    cells: Mask
-    points: Points  # every cell
-    owners: Integers  # the mark of each point
+    shape: tuple[int, ...]
+    indices: Integers  # of every cell, in the flattened canvas
+    points: Points  # the same cells
+    owners: Integers  # the mark of each
     sizes: Integers
     centres: Points
 
     @classmethod
     def of(cls, cells: Mask) -> "Marks":
         """Group the `cells` that touch, also at a corner."""
-        points, owners = points_of(cells), Groups.of(cells).labels[cells] - 1
+        indices, points = np.flatnonzero(cells), points_of(cells)
+        owners = Groups.of(cells).labels.take(indices) - 1
         sizes = np.bincount(owners)
         sums = np.bincount(owners, points.real) + 1j * np.bincount(owners, points.imag)
-        return cls(cells, points, owners, sizes, np.asarray(sums / sizes, complex))
+        return cls(cells.shape, indices, points, owners, sizes, np.asarray(sums / sizes, complex))
 
     def any(self, flags: Mask) -> Mask:
         """Tell which marks have a flagged point."""
@@ -37,10 +39,10 @@ class Marks:
 
     def touching(self, mask: Mask) -> Mask:
         """Tell which marks hold a cell of `mask`."""
-        return self.any(mask[self.cells])
+        return self.any(mask.take(self.indices))
 
     def paint(self, chosen: Mask) -> Mask:
         """Return the cells of the `chosen` marks."""
-        mask = np.zeros_like(self.cells)
-        mask[self.cells] = chosen[self.owners]
+        mask = np.zeros(self.shape, bool)
+        mask.put(self.indices, chosen[self.owners])
         return mask

@@ -81,9 +81,9 @@ def one_cell_each(mask: Mask) -> Points:
 
 def sample(image: Pixels, points: Points) -> Pixels:
     """Return the value of the cell nearest to each point."""
-    rows = np.clip(np.rint(points.imag).astype(np.intp), 0, image.shape[0] - 1)
-    columns = np.clip(np.rint(points.real).astype(np.intp), 0, image.shape[1] - 1)
-    return np.asarray(image[rows, columns])
+    rows, columns = (np.rint(part).astype(np.intp) for part in (points.imag, points.real))
+    places = np.ravel_multi_index((rows, columns), image.shape, mode="clip")
+    return np.asarray(image.take(places))
 
 
 def count_around(mask: Mask, radius: int) -> Pixels:

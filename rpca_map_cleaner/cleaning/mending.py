@@ -39,7 +39,8 @@ def mend_walls(
     beyond = (structure.at(breaks.at(end, (end - 0.5) * evidence.span(DOOR))) for end in (0, 1))
     in_line = np.where(crossed, np.min([level, *beyond], axis=0) > RUNS_ON, level > 0)
     breaks = breaks[(pinhole | in_line) & ~passage]
-    breaks = breaks[~_is_nook(breaks, evidence)]
+    if len(breaks.firsts):
+        breaks = breaks[~_is_nook(breaks, evidence)]
     return evidence.with_obstacles(draw_lines(floor.shape, breaks.chords))
 
 

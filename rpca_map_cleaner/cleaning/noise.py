@@ -75,7 +75,7 @@ def sort_marks(evidence: Evidence, structure: Structure, settings: Settings) -> 
 def _passed_by_rays(marks: Marks, evidence: Evidence) -> Mask:
     """Tell which marks lie amid seen floor. What casts a shadow stood there in every scan."""
     reach, unknown = round(2 * evidence.grain), evidence.unknown
-    unexplored = count_around(unknown, reach)[marks.cells]
+    unexplored = count_around(unknown, reach).take(marks.indices)
     has_shadow = marks.touching(grow(unknown, 1)) & (marks.sizes > evidence.grain)
     at_edge = marks.any(unexplored > EDGE_SHARE * (2 * reach + 1) ** 2)
     return np.asarray(~(at_edge | has_shadow))
