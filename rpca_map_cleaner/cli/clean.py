@@ -18,8 +18,7 @@ from ..formats.atomic import refuse_overwriting, write_files
 from ..formats.map_yaml import SUFFIXES
 from ..formats.maps import map_paths, save_map
 from ..formats.pictures import encode_picture
-from ..formats.report import CHANGES, count_changes, draw_report, open_share
-from ..grid import FREE
+from ..formats.report import CHANGES, count_changes, draw_report, floor_areas, open_share
 from .flags import read_settings
 from .inputs import INPUT_HELP, add_input_arguments, input_files, read_mask, read_source
 
@@ -115,8 +114,7 @@ def _clean(job: Job, settings: Settings, arguments: Namespace) -> Summary:
     if job.report:
         write_files({job.report: encode_picture(draw_report(split), job.report)})
     changes = count_changes(split)
-    had_floor = split.source.cells == FREE
-    lost_floor = np.count_nonzero(had_floor & (split.grid.cells != FREE))
+    floor, removed = floor_areas(split)
     return {
         "input": str(job.input),
         "read_as": source.kind,
@@ -128,8 +126,8 @@ def _clean(job: Job, settings: Settings, arguments: Namespace) -> Summary:
         "origin": list(grid.origin),
         "changed": sum(changes.values()),
         **changes,
-        "floor_area": round(np.count_nonzero(had_floor) * grid.resolution**2, 2),
-        "floor_area_removed": round(lost_floor * grid.resolution**2, 2),
+        "floor_area": round(floor, 2),
+        "floor_area_removed": round(removed, 2),
         "outline_open": round(open_share(split.grid), 4),
         "protected": 0 if protect is None else int(protect.sum()),
         "transform": transform and transform._asdict(),

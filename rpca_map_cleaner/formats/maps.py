@@ -46,8 +46,9 @@ def load_map(
 def bare_map(pixels: Pixels, resolution: float, *, faint_marks: bool = False) -> Grid:
     """Read a picture that has no YAML. Its lower left corner is the origin."""
     grey = to_grey(pixels)
-    grid = Grid(_to_cells(pixels, grey, guessed_reading(grey)), resolution)
-    return _with_faint_marks(grid, grey) if faint_marks else grid
+    table = guessed_reading(grey)
+    grid = Grid(_to_cells(pixels, grey, table), resolution)
+    return _with_faint_marks(grid, grey, table) if faint_marks else grid
 
 
 def save_map(grid: Grid, path: str | os.PathLike[str], *, overwrite: bool = True) -> None:
@@ -86,17 +87,18 @@ def map_paths(path: Path) -> tuple[Path, Path]:
 def _described_map(keys: MapYaml, faint_marks: bool) -> Grid:
     pixels = read_picture(keys.image)
     grey = to_grey(pixels)
-    grid = Grid(_to_cells(pixels, grey, stated_reading(grey, keys)), keys.resolution, keys.origin)
+    table = stated_reading(grey, keys)
+    grid = Grid(_to_cells(pixels, grey, table), keys.resolution, keys.origin)
     if faint_marks and keys.mode == "trinary":
-        return _with_faint_marks(grid, ~grey if keys.negate else grey)
+        return _with_faint_marks(grid, *((~grey, table[::-1]) if keys.negate else (grey, table)))
     return grid
 
 
-def _with_faint_marks(grid: Grid, grey: Pixels) -> Grid:
-    faint = faint_shades(grey)[::-1] & (grid.cells == UNKNOWN)
-    if not faint.any():
+def _with_faint_marks(grid: Grid, grey: Pixels, table: Cells) -> Grid:
+    shades = faint_shades(grey, table)
+    if not shades.any():
         return grid
-    faint &= narrow_parts(grid.cells != FREE, Scale(grid.resolution))
+    faint = shades[grey[::-1]] & narrow_parts(grid.cells != FREE, Scale(grid.resolution))
     return grid.with_cells(np.where(faint, OCCUPIED, grid.cells))
 
 

@@ -72,15 +72,22 @@ def count_changes(split: Split) -> dict[str, int]:
     return {name: int(_is(change, before, after).sum()) for name, change in CHANGES.items()}
 
 
+def floor_areas(split: Split) -> tuple[float, float]:
+    """Return the square metres of the input's floor, and of that which is floor no more."""
+    after = split.grid.cells[split.source.cells == FREE]
+    area = split.source.resolution**2
+    return len(after) * area, int(np.count_nonzero(after != FREE)) * area
+
+
 def open_share(grid: Grid) -> float:
     """Return the share of the floor's outline that runs along no obstacle."""
-    rim, opened = _outline(grid.cells)
+    rim, opened = _outline(grid.cells[_window_around(grid.cells == FREE)])
     return int(opened.sum()) / max(int(rim.sum()), 1)
 
 
 def draw_report(split: Split) -> Pixels:
     """Return a BGR picture of the input, L and S, over the result, its openings and its changes."""
-    window = _known_window(split)
+    window = _window_around((split.source.cells != UNKNOWN) | (split.grid.cells != UNKNOWN))
     before, after = split.source.cells[window], split.grid.cells[window]
     sparse = split.sparse[window]
     result = _panel(to_shades(after))
@@ -116,9 +123,8 @@ def _is(change: Change, before: Pixels, after: Pixels) -> Mask:
     return np.asarray(was & np.logical_or.reduce([after == value for value in change.after]))
 
 
-def _known_window(split: Split) -> tuple[slice, slice]:
-    known = (split.source.cells != UNKNOWN) | (split.grid.cells != UNKNOWN)
-    x, y, width, height = cv2.boundingRect(known.view(np.uint8))
+def _window_around(cells: Mask) -> tuple[slice, slice]:
+    x, y, width, height = cv2.boundingRect(cells.view(np.uint8))
     return (
         slice(max(y - MARGIN, 0), y + height + MARGIN),
         slice(max(x - MARGIN, 0), x + width + MARGIN),

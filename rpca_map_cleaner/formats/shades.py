@@ -47,9 +47,11 @@ def guessed_reading(grey: Pixels) -> Cells:
     return table
 
 
-def faint_shades(grey: Pixels) -> Mask:
-    """Tell which pixels are clearly darker than the unexplored space, as rays ended there."""
-    return np.asarray(grey < (unknown_paint(grey) or UNKNOWN_SHADE) - FAINT_MARGIN)
+def faint_shades(grey: Pixels, reading: Cells) -> Mask:
+    """Tell which shades are read as unknown, yet are clearly darker than the unexplored space."""
+    counts = count_shades(grey)
+    is_darker = (_main_grey(counts) or UNKNOWN_SHADE) - FAINT_MARGIN > _SHADES
+    return np.asarray(is_darker & (reading == UNKNOWN) & (counts > 0))
 
 
 def unknown_paint(grey: Pixels) -> int | None:
