@@ -240,6 +240,12 @@ def test_a_yard_beside_a_shed_is_no_fan(fine):
     assert fine.read(fine.cleaned(), (3, 0)) == FREE
 
 
+def test_a_fan_larger_than_its_room_goes():
+    scene = Scene().room(-3, -1.5, 0, 1.5)
+    scene.fan(0, 0.08, depth=7, spread=2.5)
+    assert scene.read(scene.cleaned(), (4, 0)) == UNKNOWN
+
+
 def test_a_patchy_map_shows_no_outside():
     scene = Scene().room(-6, -2.5, 0, 2.5)
     scene.area([(0.1, -0.7), (8, -0.7), (8, 0.7), (0.1, 0.7)])
