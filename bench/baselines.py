@@ -85,4 +85,4 @@ def _larger(mask: Mask, counted: Mask, least: float) -> Mask:
 
 def _joined(mask: Mask, seeds: Mask, connectivity: int = 8) -> Mask:
     groups = Groups.of(mask, connectivity)
-    return groups.paint(groups.touching(seeds))
+    return groups.joined_to(seeds)

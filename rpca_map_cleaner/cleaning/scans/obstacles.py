@@ -68,7 +68,7 @@ def find_panes(survey: Survey, solid: Mask, firm: Mask) -> Mask:
     nearby = cv2.boxFilter(survey.glints * glinting, -1, (2 * reach + 1,) * 2, normalize=False)
     panes = glinting & (nearby >= PANE_GLINTS) & ~solid
     walls = Groups.of(grow(panes, reach) | solid)
-    return np.asarray(panes & walls.paint(walls.touching(firm)))
+    return np.asarray(panes & walls.joined_to(firm))
 
 
 def fringe(survey: Survey) -> Mask:

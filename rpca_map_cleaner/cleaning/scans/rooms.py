@@ -21,7 +21,7 @@ def find_floor(survey: Survey, obstacles: Mask, panes: Mask) -> Mask:
     haze = (survey.looks > 2) & (survey.share > GLASS_SHARE) & grow(obstacles, 3 * survey.grain)
     barriers = grow(panes, 1.5 * survey.grain) | grow(obstacles, survey.grain) | haze
     spaces = Groups.of(swept & ~barriers | survey.track, connectivity=4)
-    reached = spaces.paint(spaces.touching(survey.track))
+    reached = spaces.joined_to(survey.track)
     depth = survey.cells(FRONT_DEPTH)
     front = spread(reached, swept, depth)
     # A room behind a railing or a glass front is seen from many sides, unlike a window's view.
