@@ -7,7 +7,7 @@ from .evidence import Evidence
 from .marks import LONG, STANCE, Marks
 from .masks import Groups, grow, one_cell_each, sample
 from .patterns import BLOCK
-from .settings import Settings
+from .settings import CRACK, Settings
 
 FENCE = 6.0  # metres; speckle rarely forms so long a chain of posts a stance apart
 
@@ -21,7 +21,7 @@ def find_barriers(
     chains = Groups.of(blocked)
     found = (_lengths(chains, blocked, reach) >= evidence.span(FENCE))[_group_of(marks, chains)]
     # What stops a small robot stops a large one, though its walls may no longer look like two.
-    for radius in {settings.crack_radius, settings.robot_radius}:
+    for radius in {CRACK, settings.robot_radius}:
         found |= _impassable(marks, posts, walls, evidence.span(radius), evidence.span(LONG))
     return np.asarray(posts & found)
 

@@ -10,9 +10,10 @@ from .closing import square_off
 from .evidence import NEAR, Evidence
 from .marks import LONG
 from .masks import DIAGONAL, Groups, fill_bays, grow
+from .mending import DOOR
 from .noise import Sorted
 from .outline import SMALLEST, Building, connected_ways
-from .settings import Settings
+from .settings import CRACK, Settings
 from .structure import RUNS_ON, Structure
 from .views import HALL, Views, floor_around
 
@@ -31,13 +32,13 @@ def finish(
     """Return `evidence` without the views from the building, and with a wall all round."""
     inner = replace(evidence, floor=evidence.floor.copy())
     inner.floor[[0, -1]] = inner.floor[:, [0, -1]] = False  # leaves room for a wall on the canvas
-    ways, radius = views.ways & inner.floor, evidence.span(settings.crack_radius)
+    ways, radius = views.ways & inner.floor, evidence.span(CRACK)
     inside = _buildings(ways, building, evidence, radius)
     held = marks.walls & structure.above(RUNS_ON) & ~marks.clouds
     ways = inside | _more_than_views(ways & ~inside, inside, held, evidence, radius)
     if not ways.any():  # there is no building to tell from the rest
         return _walled_in(inner.floor, evidence.obstacle, evidence)
-    floor = floor_around(ways, inner, settings)
+    floor = floor_around(ways, inner, views.narrow)
     floor = square_off(floor, ways, inner, structure, settings.robot_radius)
 
     dropped = (evidence.floor | views.fans | views.rays) & ~floor
@@ -68,10 +69,14 @@ def _more_than_views(
     views, area = connected_ways(outside, radius), evidence.resolution**2
     sizes = views.tally(outside) * area
     doors = connected_ways(inside & grow(outside, evidence.span(LONG)), radius)
-    joined = _parts_beside(views, outside & grow(inside), doors)
+    mouths = outside & grow(inside)
+    joined = _parts_beside(views, mouths, doors)
     beside = radius + DIAGONAL * evidence.grain
-    far_walls = outside & grow(walls, beside) & ~grow(inside, evidence.span(LONG))
-    is_alcove = (joined > 0) & (sizes < ALCOVE) & views.touching(far_walls)
+    far_walls = outside & grow(walls, beside) & ~grow(inside, evidence.span(DOOR))
+    # The cut rounds off the floor between shadows, but that leads nowhere out of the building.
+    is_notch = ~views.touching(outside & ~fill_bays(inside, evidence.cells(LONG)))
+    is_shallow = sizes < np.clip(views.tally(mouths) ** 2 * area, ALCOVE, 2 * ALCOVE)
+    is_alcove = (joined > 0) & is_shallow & (views.touching(far_walls) | is_notch)
     # Floor that is seen from no building was seen from itself.
     is_apart = (joined == 0) & (sizes > min(HALL / 4, np.count_nonzero(inside) * area))
     return views.paint((joined > 1) | is_alcove | is_apart | (sizes > 2 * HALL))

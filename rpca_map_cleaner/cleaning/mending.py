@@ -6,11 +6,11 @@ import numpy as np
 
 from ..arrays import Mask
 from .evidence import Evidence
-from .masks import DIAGONAL, Groups, draw_lines, grow, sample, shrink
+from .masks import DIAGONAL, Groups, draw_lines, sample, shrink
 from .noise import Sorted
 from .openings import Openings
-from .outline import SMALLEST
-from .settings import Settings
+from .outline import is_nook
+from .settings import CRACK, Settings
 from .structure import RUNS_ON, Structure
 
 DOOR = 0.55  # metres; a wider opening may be a door
@@ -21,7 +21,7 @@ def mend_walls(
     evidence: Evidence, marks: Sorted, structure: Structure, settings: Settings
 ) -> Evidence:
     """Close the breaks in walls through which the floor leaves the robot no way."""
-    floor, radius = evidence.floor, evidence.span(settings.crack_radius)
+    floor, radius = evidence.floor, evidence.span(min(settings.robot_radius, CRACK))
     ways, ends = shrink(floor, radius), marks.standing(evidence)
     breaks = Openings.beside(ways, ends, radius)
     breaks = breaks[
@@ -40,20 +40,17 @@ def mend_walls(
     in_line = np.where(crossed, np.min([level, *beyond], axis=0) > RUNS_ON, level > 0)
     breaks = breaks[(pinhole | in_line) & ~passage]
     if len(breaks.firsts):
-        breaks = breaks[~_is_nook(breaks, evidence)]
+        breaks = breaks[~_lead_to_nooks(breaks, evidence)]
     return evidence.with_obstacles(draw_lines(floor.shape, breaks.chords))
 
 
-def _is_nook(breaks: Openings, evidence: Evidence) -> Mask:
+def _lead_to_nooks(breaks: Openings, evidence: Evidence) -> Mask:
     """Tell which breaks lead only to a little floor that is mostly walled."""
     floor = evidence.floor & ~draw_lines(evidence.floor.shape, breaks.chords)
     parts = Groups.of(floor, connectivity=4)
-    is_nook = parts.tally(floor) * evidence.resolution**2 < SMALLEST
-    walled, opened = (floor & grow(rim, 1) for rim in (evidence.obstacle, evidence.unknown))
-    is_nook &= parts.tally(walled) > parts.tally(opened)
-    is_nook[0] = False
+    nooks = is_nook(parts, floor, evidence)
     front, back = (sample(parts.labels, breaks.at(0.5, side * DIAGONAL)) for side in (1j, -1j))
-    return np.asarray(is_nook[front] | is_nook[back])
+    return np.asarray(nooks[front] | nooks[back])
 
 
 def _is_dent(breaks: Openings, walls: Mask, grain: float) -> Mask:

@@ -13,7 +13,7 @@ from ..arrays import Floats, Integers, Mask
 from .evidence import NEAR, Evidence
 from .masks import DIAGONAL, Groups, grow, shrink
 from .noise import Sorted
-from .settings import Settings
+from .settings import CRACK
 from .structure import RUNS_ON, Structure
 
 WALL_GAIN, OPEN_COST = 1.5, 2.5  # m2 for a metre of outline
@@ -33,11 +33,9 @@ class Building:
     closed_rooms: Mask  # those with few openings, which show where the outside is
 
 
-def find_building(
-    evidence: Evidence, marks: Sorted, structure: Structure, settings: Settings
-) -> Building:
+def find_building(evidence: Evidence, marks: Sorted, structure: Structure) -> Building:
     """Cut the floor of `evidence` into the building and the rest."""
-    radius, cell = evidence.span(settings.crack_radius), evidence.resolution
+    radius, cell = evidence.span(CRACK), evidence.resolution
     ways = shrink(evidence.floor, radius)
     rim = ways & grow(~ways, 1)
     rim[[0, -1]], rim[:, [0, -1]] = ways[[0, -1]], ways[:, [0, -1]]
@@ -67,6 +65,13 @@ def find_building(
 def connected_ways(ways: Mask, radius: float) -> Groups:
     """Group `ways`. A robot smaller than a cell must not slip through a diagonal wall."""
     return Groups.of(ways, 8 if radius >= 1 else 4)
+
+
+def is_nook(parts: Groups, floor: Mask, evidence: Evidence, roomy: Mask | bool = False) -> Mask:
+    """Tell which `parts` of `floor` are mostly walled, and either small or `roomy`."""
+    frontier = grow(evidence.unknown, 1) & ~grow(evidence.obstacle, DIAGONAL * evidence.grain)
+    is_walled = parts.tally(floor & grow(evidence.obstacle, 1)) > parts.tally(floor & frontier)
+    return is_walled & (roomy | (parts.tally(floor) * evidence.resolution**2 <= SMALLEST / 2))
 
 
 def _patches(ways: Mask, side: int) -> Groups:

@@ -28,7 +28,7 @@ def decide(evidence: Evidence, settings: Settings) -> tuple[Evidence, Structure]
     evidence = evidence.with_floor(marks.noise)
     evidence = fill_streaks(evidence, marks.walls, structure)
     evidence = mend_walls(evidence, marks, structure, settings)
-    building = find_building(evidence, marks, structure, settings)
+    building = find_building(evidence, marks, structure)
     evidence = evidence.with_obstacles(marks.barriers)
     views = judge_views(evidence, building, marks, settings)
     evidence = drop_fans(evidence, views, marks, settings)

@@ -28,10 +28,7 @@ class Settings(SettingGroup):
         False, "Mapping is over: keep the building, drop the views from it, and close its outline"
     )
 
-    @property
-    def crack_radius(self) -> float:
-        """The radius that shapes the building. A robot wider than the default only loses views."""
-        return min(self.robot_radius, DEFAULTS.robot_radius)
-
 
 DEFAULTS = Settings()
+# The building is the same for every robot, whose own radius only decides which views it can enter.
+CRACK = DEFAULTS.robot_radius  # metres; a gap that this radius cannot pass joins no two rooms

@@ -50,11 +50,12 @@ def _crossed(points: Points, floor: Mask, structure: Structure, reach: int) -> M
 def _dark_faces(evidence: Evidence, walls: Mask) -> Mask:
     """Return where the floor's edge runs straight from wall to wall, even if L does not."""
     edges = Openings.beside(shrink(evidence.floor, 1), walls, 1)
-    is_break = (edges.widths >= evidence.cells(NEAR)) & (edges.widths <= evidence.span(LONG + NEAR))
-    edges = edges[is_break & (edges.lengths <= edges.widths + 4 * evidence.grain)]
+    is_straight = edges.lengths <= edges.widths + 4 * evidence.grain
+    edges = edges[is_straight & (edges.widths >= evidence.cells(NEAR))]
     thick = grow(walls)
     beyond = (sample(thick, edges.at(end, (2 * end - 1) * evidence.span(STREAK))) for end in (0, 1))
-    edges = edges[np.logical_or(*beyond)]  # a streak across a corridor continues no wall
+    # A streak across a corridor continues no wall, and the long shadow of a wall's end only one.
+    edges = edges[sum(beyond) > (edges.widths > evidence.span(LONG + NEAR))]
     # A chord may run over the last of the floor, so the cells just behind it count too.
     on_floor = [
         [sample(evidence.floor, edges.at(share, behind)) for behind in (0, 1j)] for share in ALONG

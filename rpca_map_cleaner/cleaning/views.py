@@ -11,8 +11,8 @@ from .masks import DIAGONAL, Groups, draw_lines, grow, sample, shrink, spread
 from .mending import DOOR
 from .noise import Sorted
 from .openings import Openings
-from .outline import CLOSED, SMALLEST, Building, connected_ways
-from .settings import Settings
+from .outline import CLOSED, SMALLEST, Building, connected_ways, is_nook
+from .settings import CRACK, Settings
 
 WING = 3.0  # metres of wall that show floor out of reach to be part of a building
 HALL = 40.0  # m2; so much floor is no fan, even out of reach
@@ -23,7 +23,8 @@ class Views:
     """The floor, judged."""
 
     ways: Mask  # those of the building's ways that stay
-    floor: Mask  # what stays around them
+    narrow: Mask  # the further ways of a robot that fits through cracks
+    floor: Mask  # what stays around both
     rays: Mask  # all floor that was seen through a way, also where it is too frayed to stay
     fans: Mask  # what was seen from a closed room, through a crack or glass
     seals: Mask  # the walls that shut the fans out
@@ -32,10 +33,7 @@ class Views:
 def judge_views(evidence: Evidence, building: Building, marks: Sorted, settings: Settings) -> Views:
     """Judge the floor outside the building by how a robot would get there."""
     near, radius = evidence.span(NEAR), evidence.span(settings.robot_radius)
-    small, closed = (
-        evidence.span(settings.crack_radius),
-        _closed_sites(evidence, building, marks.walls),
-    )
+    small, closed = evidence.span(CRACK), _closed_sites(evidence, building, marks.walls)
     ways = building.ways & _reachable(evidence, building, closed, small)
     glazed = _ending_in_scatter(evidence, ways, building, marks, settings)
     ways &= ~glazed
@@ -45,35 +43,34 @@ def judge_views(evidence: Evidence, building: Building, marks: Sorted, settings:
         building.ways & space & ~ways, ways, marks.walls, small + near, evidence
     )
     ways |= beyond
+    narrow = np.zeros_like(ways)
     if radius > small:  # the corners are not reached, but they are no fans
         reached = _reachable(evidence, building, closed, radius) & shrink(evidence.floor, radius)
         ways &= building.rooms | beyond | grow(reached, radius + small)
         space = _space_around(ways, glazed, evidence, radius)
-    rays = evidence.floor & grow(space, radius + 1)
+    elif radius < small:
+        narrow = connected_ways(shrink(evidence.floor, radius) & ~glazed, radius).joined_to(ways)
+        space |= _space_around(narrow, glazed, evidence, radius)
+    rays = evidence.floor & grow(space, max(radius, small) + 1)
     # A first scan may be all rays, and all the floor there is.
-    floor = floor_around(ways, evidence, settings) if ways.any() else evidence.floor
-    floor = floor | evidence.floor & evidence.sure
+    floor = floor_around(ways, evidence, narrow) if ways.any() else evidence.floor
+    floor = floor | evidence.floor & (evidence.sure | grow(narrow, radius + 1))
     fans = evidence.floor & closed & ~rays & ~floor
 
     mouths = _mouths(floor, fans, glazed, evidence, marks, settings)
     stubs = floor & mouths.enclosed(floor.shape, mouths.at(0.5))
     seals = draw_lines(floor.shape, mouths.chords)
-    return Views(ways & ~stubs, floor & ~stubs, rays & ~stubs, fans | stubs, seals)
+    return Views(ways & ~stubs, narrow, floor & ~stubs, rays & ~stubs, fans | stubs, seals)
 
 
-def floor_around(ways: Mask, evidence: Evidence, settings: Settings) -> Mask:
+def floor_around(ways: Mask, evidence: Evidence, narrow: Mask) -> Mask:
     """Return the floor that a robot on `ways` sweeps, with the corners and recesses beside it."""
-    swept = grow(ways, evidence.span(settings.crack_radius)) & evidence.floor
+    swept = grow(ways, evidence.span(CRACK)) & evidence.floor
     floor = spread(swept, evidence.floor, round(2 * evidence.grain))
     rest = evidence.floor & ~floor
     recesses = Groups.of(rest, connectivity=4)
-    frontier = (
-        rest & grow(evidence.unknown, 1) & ~grow(evidence.obstacle, DIAGONAL * evidence.grain)
-    )
-    is_walled = recesses.tally(rest & grow(evidence.obstacle, 1)) > recesses.tally(frontier)
-    is_small = recesses.tally(rest) * evidence.resolution**2 <= SMALLEST / 2
-    is_walled &= recesses.touching(rest & grow(floor, 1))
-    return floor | recesses.paint(is_walled & is_small)
+    stays = is_nook(recesses, rest, evidence, roomy=recesses.touching(narrow))
+    return floor | recesses.paint(stays & recesses.touching(rest & grow(floor, 1)))
 
 
 def _closed_sites(evidence: Evidence, building: Building, walls: Mask) -> Mask:
@@ -105,7 +102,7 @@ def _ending_in_scatter(
     if not (outside & marks.clouds).any():
         return np.zeros_like(ways)
     views = Groups.of(outside)
-    inside, radius = grow(building.inside) & ways, evidence.span(settings.crack_radius)
+    inside, radius = grow(building.inside) & ways, evidence.span(CRACK)
     mouths = Openings.beside(inside, marks.standing(evidence), radius)
     owners, indices, _ = mouths.cells()
     widest = np.zeros(views.count)

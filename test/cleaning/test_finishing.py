@@ -96,6 +96,28 @@ def test_an_alcove_that_ends_on_a_wall_stays(fine):
     assert fine.connects(finished(fine) == FREE, (-1, 0), (1.9, 0), 0.1)
 
 
+def test_the_shallow_end_of_a_corridor_stays(fine):
+    fine.room(0, -0.95, 4, 0.95).opening(0, 1.2)
+    fine.line((4, -0.9), (4, 0.9), FREE)
+    fine.area([(4, -0.95), (5.3, -0.95), (5.3, 0.95), (4, 0.95)])
+    fine.line((5.3, -0.95), (5.3, 0.95))
+    assert fine.connects(finished(fine) == FREE, (-1, 0), (5, 0), 0.1)
+
+
+def test_the_floor_between_shadows_stays(fine):
+    for x in (-4.6, -3.7, -2.8, -1.9):
+        fine.area([(x - 0.4, 0), (x, 0.45), (x + 0.4, 0), (x, -0.45)], UNKNOWN)
+    between = [(x, y) for x in (-4.15, -3.25, -2.35) for y in (-0.35, 0.35)]
+    assert (fine.read(finished(fine), *between) == FREE).all()
+
+
+def test_a_small_robot_keeps_its_narrow_corridor():
+    scene = Scene(0.025).room(-6, -2.5, 0, 2.5).room(0, -0.09, 6, 0.09)
+    scene.opening(0, 0.1)
+    cells = scene.cleaned(Settings(finish=True, robot_radius=0.04))
+    assert scene.connects(cells == FREE, (-1, 0), (5.5, 0), 0.04)
+
+
 def test_a_second_building_stays(fine):
     fine.room(2, -1, 4, 1)
     assert np.array_equal(finished(fine), fine.cells)

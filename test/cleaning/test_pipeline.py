@@ -265,6 +265,12 @@ def test_a_wider_robot_allows_wider_cracks_to_be_sealed(fine):
     assert fine.read(fine.cleaned(Settings(robot_radius=0.3)), (2, 0)) == UNKNOWN
 
 
+def test_a_small_robot_keeps_what_lies_beyond_a_crack(fine):
+    fine.fan(0, 0.15)
+    cells = fine.cleaned(Settings(robot_radius=0.03))
+    assert fine.connects(cells == FREE, (-1, 0), (2, 0), 0.03)
+
+
 def test_far_apart_buildings_are_each_cleaned():
     scene = Scene(side=60).room(-28, -28, -22, -23).room(20, 21, 26, 25)
     tidy = scene.cells.copy()

@@ -98,10 +98,20 @@ def test_finishing_closes_the_outline_and_drops_the_outdoors(which):
 @pytest.mark.parametrize("which", SURVEYS, ids=str)
 def test_a_wider_robot_brings_no_fan_back(which):
     _, before = surveyed(*which)
-    radii = (0.1, 0.15, 0.2, 0.3, 0.5)
+    radii = (0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5)
     maps = np.array([clean(before, Settings(robot_radius=r)).grid.cells for r in radii])
     returned = (maps[:-1] == UNKNOWN) & (maps[1:] == FREE)
     assert returned.sum(axis=(1, 2)).max() * before.resolution**2 < 0.3
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_building_is_the_same_for_every_small_robot(seed):
+    random = np.random.default_rng(seed)
+    scene = Scene(random.choice([0.05, 0.1]), random.uniform(0, 90), 18).room(-6, -2.5, 0, 2.5)
+    scene.fan(0, random.uniform(0.8, 1.4), 3.1, 1.2)
+    scene.line((3.1, -1.2), (3.1, 1.2))
+    maps = [scene.cleaned(Settings(finish=True, robot_radius=r)) for r in (0.02, 0.05, 0.1)]
+    assert len({int(scene.read(cells, (2, 0))[0]) for cells in maps}) == 1
 
 
 @pytest.mark.parametrize("seed", range(12))

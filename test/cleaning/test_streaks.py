@@ -29,8 +29,9 @@ def test_floor_between_rays_is_filled_and_not_lost(fine):
     assert np.array_equal(fine.cleaned(), tidy)
 
 
-def test_a_dark_stretch_of_an_inner_wall_does_not_become_a_door(fine):
-    fine.room(0, -2.5, 3, 2.5).opening(0, 0.8, UNKNOWN)
+@pytest.mark.parametrize("length", [0.8, 1.5, 2])
+def test_a_dark_stretch_of_an_inner_wall_does_not_become_a_door(fine, length):
+    fine.room(0, -2.5, 3, 2.5).opening(0, length, UNKNOWN)
     assert not fine.connects(fine.cleaned() == FREE, (-1, 0), (1, 0), 0.1)
 
 
