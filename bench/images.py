@@ -6,7 +6,7 @@ from itertools import islice
 import cv2
 import numpy as np
 
-from rpca_map_cleaner.cleaning.images.cleaner import HISTORY, ImageCleaner
+from rpca_map_cleaner.evidence.pictures.cleaner import HISTORY, ImageCleaner
 from rpca_map_cleaner.sim import buildings, routes
 from rpca_map_cleaner.sim.lidar import Faults, Label, Sweep, sweeps
 from rpca_map_cleaner.sim.pictures import beam_pixels, render

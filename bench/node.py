@@ -26,6 +26,7 @@ from rpca_map_cleaner.ros.topics import LATCHED, TF
 from rpca_map_cleaner.scan import stamp_seconds
 from rpca_map_cleaner.sim.buildings import office
 from rpca_map_cleaner.sim.lidar import Lidar, sweeps
+from rpca_map_cleaner.sim.odometry import Odometer
 from rpca_map_cleaner.sim.routes import tour
 from rpca_map_cleaner.sim.survey import surveyed_map
 from rpca_map_cleaner.transforms import Rigid, Transform
@@ -53,13 +54,13 @@ class Robot:
         rig.node.create_subscription(LaserScan, "scan_clean", self._receive, 100)
         rig.wait("the node", self.scans.get_subscription_count)
         rig.spin(DISCOVERY)
-        self.steps = 0
+        self.steps, self.odometer = 0, Odometer()
 
     def messages(self, count: int, tf_rate: float) -> Iterator[tuple[float, object]]:
         """Yield messages with their times. A scan is sent once TF covers its whole sweep."""
         for sweep in islice(self.sweeps, count):
             while (self.steps - 1) / tf_rate < sweep.scan.stamp + sweep.scan.scan_time:
-                x, y, yaw = self.route.at(now := self.steps / tf_rate)
+                x, y, yaw = self.odometer.read(self.route.at([now := self.steps / tf_rate]))[0]
                 pose = Transform(now, "odom", "laser", Rigid.from_euler(x, y, yaw=yaw))
                 self.steps += 1
                 yield now, tf_message(pose)

@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from rpca_map_cleaner import Grid, Settings, clean
-from rpca_map_cleaner.cleaning.scans.cleaner import ScanCleaner
+from rpca_map_cleaner.evidence.scans.recorded import map_recording
+from rpca_map_cleaner.evidence.scans.settings import ScanSettings
+from rpca_map_cleaner.scan import Scan
 from rpca_map_cleaner.sim.buildings import depot, random_building
 from rpca_map_cleaner.sim.lidar import BUSY_DAY, NO_FAULTS, Lidar, Sweep
 from rpca_map_cleaner.sim.survey import KEY_SCAN_INTERVAL, slam_map, survey
@@ -84,17 +86,12 @@ def trials(condition: Condition, seed: int) -> Iterator[tuple[str, Judge, Grid]]
 
 
 def _clean_scans(recording: Sequence[Sweep]) -> Grid:
-    cleaner = ScanCleaner()
+    messages: list[Scan | Transform] = []
     for sweep in recording:
         x, y, yaw = sweep.pose
         pose = Rigid.from_euler(x, y, yaw=yaw)
-        cleaner.add_transform(Transform(sweep.scan.stamp, "odom", sweep.scan.frame, pose))
-        cleaner.add_scan(sweep.scan)
-    cleaner.flush()
-    snapshot = cleaner.snapshot()
-    if snapshot is None:
-        raise RuntimeError(f"the scans gave no map: {cleaner.problem}")
-    return snapshot.solve().grid
+        messages += [Transform(sweep.scan.stamp, "map", sweep.scan.frame, pose), sweep.scan]
+    return map_recording(messages, ScanSettings()).snapshot.solve().grid
 
 
 if __name__ == "__main__":

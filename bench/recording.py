@@ -10,6 +10,7 @@ from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from rpca_map_cleaner.sim.lidar import RPLIDAR, TYPICAL_FAULTS, Faults, Lidar, sweeps
+from rpca_map_cleaner.sim.odometry import Odometer
 from rpca_map_cleaner.sim.routes import Route
 from rpca_map_cleaner.sim.world import World
 
@@ -50,13 +51,15 @@ def drive(
     seconds: float,
     lidar: Lidar = RPLIDAR,
     faults: Faults = TYPICAL_FAULTS,
+    drift: float = 1.0,
 ) -> Iterator[Entry]:
     """Yield /tf_static, then /scan with odom -> base_link on /tf at five times its rate."""
+    odometer = Odometer(drift)
     yield link("/tf_static", 0, "base_link", lidar.frame, (LASER_AHEAD, 0, 0))
     for sweep in islice(sweeps(world, route, lidar, faults), round(seconds * lidar.rate)):
         scan = sweep.scan
         times = scan.stamp + np.arange(TF_PER_SCAN) / TF_PER_SCAN / lidar.rate
-        for time, (x, y, yaw) in zip(times, route.at(times), strict=True):
+        for time, (x, y, yaw) in zip(times, odometer.read(route.at(times)), strict=True):
             base = x - LASER_AHEAD * np.cos(yaw), y - LASER_AHEAD * np.sin(yaw), yaw
             yield link("/tf", time, "odom", "base_link", base)
         fields = vars(scan) | {"header": header(scan.stamp, scan.frame)}

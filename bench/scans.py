@@ -10,11 +10,12 @@ from itertools import islice
 
 import numpy as np
 
-from rpca_map_cleaner.cleaning.scans.cleaner import CleanScan, ScanCleaner
+from rpca_map_cleaner.evidence.scans.cleaner import CleanScan, ScanCleaner
 from rpca_map_cleaner.grid import OCCUPIED, Grid
 from rpca_map_cleaner.scan import Scan
 from rpca_map_cleaner.sim.buildings import office, random_building
 from rpca_map_cleaner.sim.lidar import Faults, Label, Lidar, Sweep, sweeps
+from rpca_map_cleaner.sim.odometry import Odometer
 from rpca_map_cleaner.sim.routes import Route, open_spot, tour
 from rpca_map_cleaner.sim.world import World
 from rpca_map_cleaner.transforms import Rigid, Transform
@@ -40,10 +41,10 @@ def main() -> None:
 
 def messages(recording: Iterable[Sweep], route: Route) -> Iterator[Message]:
     """Yield each scan after the odometry up to its last beam, as a robot does."""
-    tick = 0
+    tick, odometer = 0, Odometer()
     for sweep in recording:
         while (stamp := tick / TF_RATE) <= sweep.scan.stamp + sweep.scan.scan_time + 1e-6:
-            x, y, yaw = route.at(stamp).tolist()
+            x, y, yaw = odometer.read(route.at([stamp]))[0].tolist()
             yield Transform(stamp, "odom", sweep.scan.frame, Rigid.from_euler(x, y, yaw=yaw))
             tick += 1
         yield sweep.scan

@@ -9,7 +9,7 @@ import numpy as np
 from rpca_map_cleaner import Grid, clean
 from rpca_map_cleaner.arrays import Floats
 from rpca_map_cleaner.cleaning import patterns, structure
-from rpca_map_cleaner.cleaning.scans import split
+from rpca_map_cleaner.evidence.scans import split
 
 FULL_ENOUGH = 0.41  # of a line: the share from which the cleaner's sparsity weight keeps it in L
 

@@ -5,6 +5,8 @@
 
     # What to clean: the topic map, scan or scan_image (map, scan, image)
     input: "map"
+    # Topics of the lidars that make one map, separated by spaces; the first leads
+    scan_topics: "scan"
     # Shortest time between two maps made from scans or images (0.1 to 3600 s)
     publish_period: 1.0
     # The only folder that ~/save and ~/export write to

@@ -15,6 +15,7 @@ SIM_ARGUMENTS = [
     ("seed", 0, "Seed of the people and the faults"),
     ("people", 6, "How many people walk about"),
     ("speed", 0.6, "Speed of the robot in m/s; 0 stands still"),
+    ("drift", 1.0, "How much the odometry drifts: 0 is perfect, 1 typical"),
 ]
 
 

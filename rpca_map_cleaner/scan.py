@@ -10,6 +10,7 @@ from .arrays import Floats, Mask
 from .errors import InputError
 
 MIN_RANGE, MAX_RANGE = 1e-3, 1e4  # metres, whatever limits a driver states
+MAX_SWEEP_TIME = 0.5  # seconds; a driver that claims more has its units wrong
 MIN_INCREMENT = 1e-5  # radians
 
 
@@ -54,9 +55,16 @@ class Scan:
 
     @property
     def valid(self) -> Mask:
-        """The beams that returned. Drivers mark any failure as inf, NaN or 0: it proves nothing."""
-        in_range = (self.ranges >= self.range_min) & (self.ranges <= self.range_max)
-        return in_range & (self.ranges >= MIN_RANGE) & (self.ranges <= MAX_RANGE)
+        """The beams that returned. Drivers mark a miss as inf, NaN, 0 or exactly `range_max`."""
+        limit = np.float32(min(self.range_max, MAX_RANGE))
+        return (self.ranges >= max(self.range_min, MIN_RANGE)) & (self.ranges < limit)
+
+    @property
+    def duration(self) -> float:
+        """The seconds from the first beam to the last, as the driver states them."""
+        fan_share = min(abs(self.angle_increment) * len(self.ranges) / math.tau, 1.0)
+        seconds = abs(self.time_increment) * len(self.ranges) or self.scan_time * fan_share
+        return seconds if 0 < seconds <= MAX_SWEEP_TIME else 0.0
 
     def check(self) -> None:
         """Refuse a scan whose beams have no time or no direction."""
@@ -67,6 +75,14 @@ class Scan:
             raise InputError(
                 f"a scan in '{self.frame}' has angle_min {self.angle_min:g} and angle_increment "
                 f"{self.angle_increment:g}, which are not a fan of beams in radians"
+            )
+
+    def check_returns(self) -> None:
+        """Refuse a scan that has seen nothing, or whose limits hide all that it has seen."""
+        if not self.valid.any():
+            raise InputError(
+                f"the scans in '{self.frame}' have no valid return: no range lies between "
+                f"range_min {self.range_min:g} and range_max {self.range_max:g}"
             )
 
 

@@ -199,9 +199,16 @@ class TransformBuffer:
         """Say whether two frames are in one tree."""
         return self.root(target) == self.root(source)
 
-    def moving_roots(self) -> list[str]:
-        """Return the root of each link that is not static."""
-        return [self.root(child) for child, link in self._links.items() if not link.static]
+    def moving_links(self) -> list[tuple[str, str]]:
+        """Return the parent and the child of each link that is not static."""
+        return [(link.parent, child) for child, link in self._links.items() if not link.static]
+
+    def latest(self, target: str, source: str) -> Rigid:
+        """Return the pose of `source` in `target` by the newest sample of each link."""
+        total = Rigid()
+        for _, link, is_reversed in self._way(target, source):
+            total = (link.poses[-1].inverse() if is_reversed else link.poses[-1]) @ total
+        return total
 
     def newest(self, target: str, source: str) -> float:
         """Return the last time for which `lookup` has data: inf if the way is all static."""

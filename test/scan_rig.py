@@ -1,14 +1,19 @@
 """A simulated room and a robot in it, wired to a ScanCleaner."""
 
+import math
 from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
-from rpca_map_cleaner.cleaning.scans.cleaner import ScanCleaner
-from rpca_map_cleaner.cleaning.scans.settings import ScanSettings
+from rpca_map_cleaner.cleaning.masks import grow
+from rpca_map_cleaner.evidence.scans.cleaner import ScanCleaner
+from rpca_map_cleaner.evidence.scans.recorded import map_recording
+from rpca_map_cleaner.evidence.scans.settings import ScanSettings
 from rpca_map_cleaner.grid import OCCUPIED, UNKNOWN, Grid, Pose
+from rpca_map_cleaner.scan import Scan
 from rpca_map_cleaner.sim.lidar import NO_FAULTS, Lidar, sweeps
+from rpca_map_cleaner.sim.odometry import Odometer
 from rpca_map_cleaner.sim.routes import Route
 from rpca_map_cleaner.sim.world import World
 from rpca_map_cleaner.transforms import Rigid, Transform
@@ -44,14 +49,24 @@ def flat(x, y, yaw=0.0):
 
 
 class Robot:
-    """Feeds a cleaner with scans and odometry, on a clock that runs on from call to call."""
+    """Feeds a cleaner with scans and odometry, on a clock that runs on from call to call.
 
-    def __init__(self, **settings):
-        self.cleaned, self.sweeps, self.time = [], [], 1000.0
+    It also keeps the `messages`, as a bag would. If it is not `live`, it does only that.
+    """
+
+    def __init__(self, *, live=True, **settings):
+        self.cleaned, self.sweeps, self.messages, self.time = [], [], [], 1000.0
         self.cleaner = ScanCleaner(ScanSettings(**settings), self.cleaned.append)
+        self.live, self.truth = live, {}
 
-    def mount(self, pose=CENTRED):
-        self.cleaner.add_transform(Transform(0, "base", "laser", pose, static=True))
+    def send(self, message):
+        self.messages.append(message)
+        if self.live:
+            is_scan = isinstance(message, Scan)
+            (self.cleaner.add_scan if is_scan else self.cleaner.add_transform)(message)
+
+    def mount(self, pose=CENTRED, frame="laser"):
+        self.send(Transform(0, "base", frame, pose, static=True))
         return self
 
     def run(self, world, route, seconds, lidar=LIDAR, faults=NO_FAULTS, *, tf=None, edit=None):
@@ -60,12 +75,22 @@ class Robot:
         for sweep in islice(sweeps(world, route, lidar, faults), round(seconds * lidar.rate)):
             for time in sweep.scan.stamp + np.arange(4) / 4 / lidar.rate:
                 for frames, pose in tf(flat(*route.at(time).tolist())).items():
-                    self.cleaner.add_transform(Transform(self.time + time, *frames, pose))
+                    self.send(Transform(self.time + time, *frames, pose))
             scan = replace(sweep.scan, stamp=self.time + sweep.scan.stamp)
-            self.cleaner.add_scan(edit(scan) if edit else scan)
+            edited = edit(scan) if edit else scan
+            for each in edited if isinstance(edited, list) else [edited]:
+                self.send(each)
             self.sweeps.append(sweep)
+            self.truth[scan.stamp] = complex(*sweep.pose[:2])
         self.time += seconds
         return self
+
+    def recorded(self):
+        return map_recording(self.messages, self.cleaner.settings)
+
+    def misses(self, track):
+        """Return the metres from each pose of `track` to the truth."""
+        return abs(track.poses.shift - [self.truth[stamp] for stamp in track.stamps])
 
     def solve(self):
         return self.cleaner.snapshot().solve()
@@ -81,6 +106,24 @@ class Robot:
 
 def no_tf(pose):
     return {}
+
+
+def planar(pose):
+    return *pose.translation[:2], 2 * math.atan2(*pose.rotation[2:])
+
+
+def drifting(drift=1.0):
+    odometer = Odometer(drift)
+    return lambda pose: {("odom", "base"): flat(*odometer.read(np.array([planar(pose)]))[0])}
+
+
+def upside_down(scan):
+    return replace(scan, angle_min=-scan.angle_min, angle_increment=-scan.angle_increment)
+
+
+def straightness(grid, world, cells=2):
+    """Return the share of the obstacle cells that lie within `cells` of a true obstacle."""
+    return grow(world.truth(grid).cells == OCCUPIED, cells)[grid.cells == OCCUPIED].mean()
 
 
 def cells_in(grid, box):

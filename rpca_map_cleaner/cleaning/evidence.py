@@ -48,8 +48,8 @@ class Evidence(Scale):
 
     obstacle: Mask
     floor: Mask
-    sure: Mask  # proved by a recording, or a faint obstacle: only finishing may change it
-    glass: Mask  # obstacles that few rays met, and that bound the building like any wall
+    sure: Mask  # proved by a recording, or a faint obstacle: no noise, and not to be walled up
+    glass: Mask  # where lone rays ended, as they do on panes and in the scatter behind them
     driven: Mask  # where the lidar itself has been, which is inside
 
     @classmethod

@@ -5,8 +5,8 @@ from itertools import product
 import numpy as np
 
 from ..arrays import Mask
-from .evidence import Evidence
-from .masks import DIAGONAL, Groups, draw_lines, sample, shrink
+from .evidence import NEAR, Evidence
+from .masks import DIAGONAL, Groups, count_around, draw_lines, grow, sample, shrink
 from .noise import Sorted
 from .openings import Openings
 from .outline import is_nook
@@ -41,7 +41,17 @@ def mend_walls(
     breaks = breaks[(pinhole | in_line) & ~passage]
     if len(breaks.firsts):
         breaks = breaks[~_lead_to_nooks(breaks, evidence)]
-    return evidence.with_obstacles(draw_lines(floor.shape, breaks.chords))
+    return evidence.with_obstacles(draw_lines(floor.shape, breaks.chords) | _dead_ends(evidence))
+
+
+def _dead_ends(evidence: Evidence) -> Mask:
+    """Return where sure floor stops at the unknown beside a wall, which so runs on unseen."""
+    grain, obstacle, sure = evidence.grain, evidence.obstacle, evidence.floor & evidence.sure
+    if not sure.any():
+        return sure
+    edge = evidence.unknown & grow(evidence.floor, 1) & ~grow(obstacle, grain)
+    at_wall = count_around(obstacle, evidence.cells(0.7 * NEAR)) >= evidence.cells(NEAR) * grain
+    return edge & at_wall & grow(sure, 3 * grain)
 
 
 def _lead_to_nooks(breaks: Openings, evidence: Evidence) -> Mask:

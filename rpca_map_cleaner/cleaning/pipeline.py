@@ -11,6 +11,7 @@ from ..grid import OCCUPIED, Grid
 from .debris import drop_fans
 from .evidence import Evidence
 from .finishing import finish
+from .glass import seal_windows
 from .mending import mend_walls
 from .noise import sort_marks
 from .outline import find_building
@@ -23,6 +24,7 @@ from .windows import Window, known_windows
 
 def decide(evidence: Evidence, settings: Settings) -> tuple[Evidence, Structure]:
     """Return what stays of `evidence`, and its low-rank part."""
+    evidence = seal_windows(evidence)
     structure = low_rank_structure(evidence.obstacle, settings.tile_size / evidence.resolution)
     marks = sort_marks(evidence, structure, settings)
     evidence = evidence.with_floor(marks.noise)

@@ -90,6 +90,7 @@ def _reachable(evidence: Evidence, building: Building, closed: Mask, radius: flo
     stays = in_rooms > np.minimum(sizes / 2, SMALLEST / area)
     stays |= sizes > max(in_rooms.sum(), HALL / 2 / area)  # a yard beside a shed
     stays |= parts.tally(building.inside) * area > HALL
+    stays |= parts.touching(passable & evidence.sure)  # seen through a door that has shut since
     stays |= parts.tally(passable & ~closed) * area > NEAR**2
     return parts.paint(stays) | building.rooms & ~passable
 

@@ -1,8 +1,10 @@
 """Read a bag as an input: its scans, its last grid or its rendered scans."""
 
+import logging
+import math
 from argparse import Namespace
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import replace
 from itertools import islice
@@ -10,48 +12,85 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from ..cleaning.images.cleaner import HISTORY, ImageCleaner
-from ..cleaning.images.settings import IMAGE_DEFAULTS
-from ..cleaning.scans.settings import SCAN_DEFAULTS, ScanSettings
 from ..cleaning.settings import Settings
 from ..errors import InputError
-from ..formats.bags.copying import copy_of
+from ..evidence.pictures.cleaner import HISTORY, ImageCleaner
+from ..evidence.pictures.settings import IMAGE_DEFAULTS
+from ..evidence.scans.cleaner import ScanCleaner
+from ..evidence.scans.recorded import map_recording
+from ..evidence.scans.settings import SCAN_DEFAULTS, ScanSettings
+from ..formats.bags.copying import BagCopy, copy_of
 from ..formats.bags.reader import GRID, SCAN, Bag, Record, Topic, open_bag
-from ..formats.bags.replay import replay_scans
+from ..formats.bags.replay import replay
 from ..formats.messages import grid_from_message, picture_from_message
 from ..formats.reading import reading
 from ..grid import MAX_COORDINATE
-from ..transforms import Rigid
-from .flags import read_settings
+from ..scan import Scan, frame_name
+from ..transforms import Rigid, Transform
+from .flags import is_number, read_settings
 from .picture_input import solve_frames
 from .source import Source
 
+log = logging.getLogger(__name__)
+
 
 def read_bag(path: Path, arguments: Namespace, copy: Path | None) -> Source:
-    """Read the chosen topic. A bag of scans is also written, cleaned, to `copy`."""
+    """Read the chosen topics. A bag of scans is also written, cleaned, to `copy`."""
     with reading(path), open_bag(path) as bag:
-        topic = bag.choose_topic(arguments.topic)
-        if topic.kind == SCAN:
-            return _read_scans(bag, topic, arguments, copy)
+        topic, *others = topics = list(
+            dict.fromkeys(map(bag.choose_topic, arguments.topic or [""]))
+        )
+        if all(each.kind == SCAN for each in topics):
+            return _read_scans(bag, topics, arguments, copy)
+        if others:
+            raise InputError("only topics of scans can make one map together; give one --topic")
         if copy:
             raise InputError(f"--write-bag needs scans, which {topic.name} does not hold")
         records = _with_bar(bag.records([topic]), topic.size)
         if topic.kind == GRID:
-            grid = grid_from_message(bag.decode(deque(records, maxlen=1).pop()))
+            grids = filter(None, map(bag.intact, reversed(deque(records, maxlen=2))))
+            grid = grid_from_message(next(grids, None) or bag.first(topic))
             return Source(f"last grid on {topic.name}", grid)
         cleaner = ImageCleaner()
-        for record in islice(records, max(topic.size - HISTORY, 0), None):
-            cleaner.add(picture_from_message(bag.decode(record)))
+        for image in filter(
+            None, map(bag.intact, islice(records, max(topic.size - HISTORY, 0), None))
+        ):
+            cleaner.add(picture_from_message(image))
         source = solve_frames(cleaner, arguments)
         return replace(source, kind=f"{source.kind} on {topic.name}")
 
 
-def _read_scans(bag: Bag, topic: Topic, arguments: Namespace, copy_path: Path | None) -> Source:
+def _read_scans(
+    bag: Bag, topics: list[Topic], arguments: Namespace, copy_path: Path | None
+) -> Source:
     settings, mount = _scan_settings(arguments), _mount(arguments.mount)
+    lead = frame_name(bag.first(topics[0]).header.frame_id)
     with copy_of(bag, copy_path) if copy_path else nullcontext() as copy:
-        evidence = replay_scans(bag, topic, settings, progress=_with_bar, mount=mount, copy=copy)
-        result = evidence.solve(read_settings(arguments, Settings))
-    return Source(f"scans on {topic.name} in '{evidence.frame}'", result.uncleaned, result.grid)
+        messages = replay(bag, topics, progress=_with_bar, mount=mount, copy=copy)
+        snapshot, track, notes = map_recording(
+            _copied(messages, settings, copy) if copy else messages, settings, lead
+        )
+        result = snapshot.solve(read_settings(arguments, Settings))
+    for note in notes:
+        log.log(logging.WARNING if note.is_warning else logging.INFO, "%s", note.text)
+    kind = f"scans on {' and '.join(topic.name for topic in topics)} in '{track.frame}'"
+    return Source(kind, result.uncleaned, result.grid, track=track)
+
+
+def _copied(
+    messages: Iterable[Scan | Transform], settings: ScanSettings, copy: BagCopy
+) -> Iterator[Scan | Transform]:
+    """Pass `messages` on, and write each scan to `copy` as the node would publish it."""
+    cleaner = ScanCleaner(
+        settings, lambda clean: copy.write_scan(clean.scan.source, clean.ranges), None
+    )
+    for message in messages:
+        if isinstance(message, Scan):
+            cleaner.add_scan(message)
+        else:
+            cleaner.add_transform(message)
+        yield message
+    cleaner.flush()
 
 
 def _with_bar(records: Iterable[Record], total: int) -> Iterable[Record]:
@@ -68,9 +107,10 @@ def _scan_settings(arguments: Namespace) -> ScanSettings:
     return settings
 
 
-def _mount(numbers: list[float] | None) -> Rigid | None:
-    if numbers is None:
+def _mount(words: list[str] | None) -> Rigid | None:
+    if words is None:
         return None
+    numbers = [float(word) if is_number(word) else math.nan for word in words]
     if len(numbers) not in (3, 6) or not all(abs(value) <= MAX_COORDINATE for value in numbers):
         raise InputError("--mount takes X Y YAW, or X Y Z ROLL PITCH YAW, in metres and radians")
     x, y, *between, yaw = numbers

@@ -19,6 +19,7 @@ from ..formats.map_yaml import SUFFIXES
 from ..formats.maps import map_paths, save_map
 from ..formats.pictures import encode_picture
 from ..formats.report import CHANGES, count_changes, draw_report, floor_areas, open_share
+from ..formats.trajectory import tum_text
 from .flags import read_settings
 from .inputs import INPUT_HELP, add_input_arguments, input_files, read_mask, read_source
 
@@ -48,6 +49,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--protect", type=Path, metavar="MASK.png", help="Keep the cells under white as they are")
     add("--straighten", action="store_true", help="Turn the map so that its walls follow the axes")
     add("--write-bag", type=Path, metavar="BAG", help="Save a copy of the bag with cleaned scans")
+    add("--trajectory", type=Path, metavar="FILE", help="Save the lidar's poses in a bag, as TUM")
     add_input_arguments(parser)
 
 
@@ -75,22 +77,24 @@ def _plan(arguments: Namespace) -> list[Job]:
     """Name every output, and refuse before any work if one would replace an input."""
     inputs, output, report = arguments.inputs, arguments.output, arguments.report
     is_folder = not output.suffix or os.path.isdir(output)  # noqa: PTH112 - Path's can raise
+    extras = list(filter(None, [arguments.write_bag, arguments.trajectory]))
     if report:
         encode_picture(np.zeros((1, 1, 3), np.uint8), report)  # a wrong suffix fails now
     if len(inputs) == 1:
         jobs = [
             Job(inputs[0], output / f"{_names(inputs)[0]}.yaml" if is_folder else output, report)
         ]
-    elif arguments.write_bag or (output.suffix.lower() in SUFFIXES and not is_folder):
-        raise InputError("with several inputs, -o names a folder, and --write-bag cannot be used")
+    elif extras or (output.suffix.lower() in SUFFIXES and not is_folder):
+        raise InputError(
+            "with several inputs, -o names a folder, without --write-bag or --trajectory"
+        )
     else:
         jobs = [
             Job(path, output / f"{name}.yaml", report and report.with_stem(f"{report.stem}_{name}"))
             for path, name in zip(inputs, _names(inputs), strict=True)
         ]
     refuse_overwriting(
-        [path for job in jobs for path in job.outputs()]
-        + list(filter(None, [arguments.write_bag])),
+        [path for job in jobs for path in job.outputs()] + extras,
         [file for path in filter(None, [*inputs, arguments.protect]) for file in input_files(path)],
     )
     return jobs
@@ -107,12 +111,18 @@ def _names(inputs: list[Path]) -> list[str]:
 
 def _clean(job: Job, settings: Settings, arguments: Namespace) -> Summary:
     source = read_source(job.input, arguments, arguments.write_bag)
+    if arguments.trajectory and source.track is None:
+        raise InputError(f"{job.input}: --trajectory needs a bag of scans as the input")
     protect = read_mask(arguments.protect, source.grid) if arguments.protect else None
-    split = source.cleaned(settings, protect)
+    split, track = source.cleaned(settings, protect), source.track
     grid, transform = straighten(split.grid) if arguments.straighten else (split.grid, None)
     save_map(grid, job.map)
+    if track and arguments.trajectory:
+        poses = track.poses.moved_by(transform) if transform else track.poses
+        write_files({arguments.trajectory: tum_text(track.stamps, *poses)})
     if job.report:
-        write_files({job.report: encode_picture(draw_report(split), job.report)})
+        picture = draw_report(split, track and track.poses.shift)
+        write_files({job.report: encode_picture(picture, job.report)})
     changes = count_changes(split)
     floor, removed = floor_areas(split)
     return {

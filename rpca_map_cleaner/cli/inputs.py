@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from ..arrays import Mask
-from ..cleaning.images.settings import ImageSettings
-from ..cleaning.scans.settings import ScanSettings
 from ..cleaning.settings import Settings
 from ..errors import InputError
+from ..evidence.pictures.settings import ImageSettings
+from ..evidence.scans.settings import ScanSettings
 from ..formats import map_yaml
 from ..formats.bags.files import METADATA, storage_files
 from ..formats.map_yaml import map_yamls_beside, read_map_yaml
@@ -35,12 +35,15 @@ def add_input_arguments(parser: ArgumentParser) -> None:
         default="auto",
         help="What a single picture shows (default: a scan if it is dotted, else a map)",
     )
-    choices.add_argument("--topic", default="", help="Scan, grid or image topic to read")
+    choices.add_argument(
+        "--topic",
+        action="append",
+        help="Scan, grid or image topic to read; repeat it for several lidars",
+    )
     choices.add_argument(
         "--mount",
-        type=float,
-        nargs="+",
-        metavar="N",
+        type=str.split,
+        metavar="X Y YAW",
         help="The lidar's place on the robot: X Y YAW or X Y Z ROLL PITCH YAW (metres, radians)",
     )
 

@@ -10,6 +10,7 @@ from types import ModuleType
 
 from .. import __version__
 from ..errors import MapCleanerError
+from .flags import with_numbers_joined
 
 # Each is a module here with `add_arguments(parser)` and `run(arguments)`.
 COMMANDS = {
@@ -36,7 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             subparser.description = command.__doc__
             command.add_arguments(subparser)
             subparser.set_defaults(run=command.run)
-    arguments = parser.parse_args(words)
+    arguments = parser.parse_args(with_numbers_joined(words, "--mount"))
     logging.basicConfig(format="%(message)s")
     logging.getLogger("rpca_map_cleaner").setLevel(logging.INFO)
     try:

@@ -5,10 +5,11 @@ from argparse import Namespace
 from pathlib import Path
 
 from ..arrays import Pixels
-from ..cleaning.images.cleaner import HISTORY, MIN_FRAMES, ImageCleaner
-from ..cleaning.images.dots import Rendering
-from ..cleaning.images.settings import IMAGE_DEFAULTS, ImageSettings
+from ..cleaning.settings import Settings
 from ..errors import InputError
+from ..evidence.pictures.cleaner import HISTORY, MIN_FRAMES, ImageCleaner
+from ..evidence.pictures.dots import Rendering
+from ..evidence.pictures.settings import IMAGE_DEFAULTS, ImageSettings
 from ..formats.map_yaml import map_yamls_beside
 from ..formats.maps import bare_map, load_map
 from ..formats.pictures import pictures_in, read_picture, to_grey
@@ -58,11 +59,11 @@ def read_frames(folder: Path, arguments: Namespace) -> Source:
 
 def solve_frames(cleaner: ImageCleaner, arguments: Namespace) -> Source:
     """Return the source that the pictures in `cleaner` make."""
-    result = cleaner.snapshot().solve(read_settings(arguments, ImageSettings))
+    result = cleaner.snapshot().solve(
+        read_settings(arguments, ImageSettings), read_settings(arguments, Settings)
+    )
     if len(cleaner) >= MIN_FRAMES and not result.is_across_time:
         log.warning("the view moves, and pictures carry no poses: only the last one is used")
-    if arguments.finish:
-        log.warning("--finish does not apply to rendered scans; finish the saved map instead")
     kind = f"last {len(cleaner)} rendered scans" if result.is_across_time else "rendered scan"
     return Source(kind, result.uncleaned, result.grid, is_scale_stated=False)
 

@@ -1,6 +1,7 @@
 """What every kind of input becomes."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,6 +10,9 @@ from ..cleaning.pipeline import clean
 from ..cleaning.settings import Settings
 from ..formats.report import BeforeAfter, Split
 from ..grid import Grid
+
+if TYPE_CHECKING:
+    from ..tracking.recording import Track
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,7 @@ class Source:
     grid: Grid
     stays: Grid | None = None
     is_scale_stated: bool = True
+    track: "Track | None" = None
 
     def cleaned(self, settings: Settings, protect: Mask | None = None) -> Split:
         """Return the map before and after cleaning. Cells in `protect` are left as they are."""

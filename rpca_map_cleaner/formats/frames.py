@@ -145,7 +145,7 @@ def _read_bag(path: Path, every: int, size: int | None, name: str) -> Frames:
         if topic.kind == GRID:
             raise InputError(f"{topic.name} holds maps, not scans; use rpca-map clean")
         log.info("%s: reading %s", path, topic.name)
-        messages = map(bag.decode, islice(bag.records([topic]), 0, None, every))
+        messages = filter(None, map(bag.intact, islice(bag.records([topic]), 0, None, every)))
         if topic.kind == SCAN:
             return _stack_scans(map(Scan.from_message, messages))
         return _stack(_numbered(to_grey(picture_from_message(m)) for m in messages), size)

@@ -10,9 +10,9 @@ import numpy as np
 
 from ..arrays import Cells, Pixels
 from ..cleaning.evidence import Scale
-from ..cleaning.images.settings import IMAGE_DEFAULTS
 from ..cleaning.streaks import narrow_parts
 from ..errors import OutputError
+from ..evidence.pictures.settings import IMAGE_DEFAULTS
 from ..grid import FREE, OCCUPIED, UNKNOWN, Grid
 from . import map_yaml
 from .atomic import write_files

@@ -6,8 +6,8 @@ from typing import NamedTuple, Protocol
 import cv2
 import numpy as np
 
-from ..arrays import Floats, Mask, Pixels
-from ..cleaning.masks import grow
+from ..arrays import Floats, Mask, Pixels, Points
+from ..cleaning.masks import draw_lines, grow
 from ..grid import FREE, OCCUPIED, UNKNOWN, Grid
 from .pictures import WHITE
 from .shades import UNKNOWN_SHADE, to_shades
@@ -85,13 +85,19 @@ def open_share(grid: Grid) -> float:
     return int(opened.sum()) / max(int(rim.sum()), 1)
 
 
-def draw_report(split: Split) -> Pixels:
-    """Return a BGR picture of the input, L and S, over the result, its openings and its changes."""
+def draw_report(split: Split, track: Points | None = None) -> Pixels:
+    """Return a BGR picture of the input, L and S, over the result, its openings and its changes.
+
+    A recording's `track`, in metres, is drawn on the result.
+    """
     window = _window_around((split.source.cells != UNKNOWN) | (split.grid.cells != UNKNOWN))
     before, after = split.source.cells[window], split.grid.cells[window]
     sparse = split.sparse[window]
     result = _panel(to_shades(after))
     openings, changes = result.copy(), result.copy()
+    if track is not None:
+        cells = split.grid.to_cells(np.column_stack([track.real, track.imag])) @ (1, 1j)
+        _paint(result, draw_lines(split.grid.cells.shape, [cells - (0.5 + 0.5j)])[window], MAGENTA)
     _paint(openings, _outline(after)[1], MAGENTA)
     for change in CHANGES.values():
         _paint(changes, _is(change, before, after), change.colour)
@@ -103,7 +109,7 @@ def draw_report(split: Split) -> Pixels:
         _titled(_panel(to_shades(before)), "Input"),
         _titled(_panel(walls), "L: low rank, the structure"),
         _titled(noise, "S: sparse (red: extra, blue: missing)"),
-        _titled(result, "Result"),
+        _titled(result, "Result" + ", and the lidar's track" * (track is not None)),
         _titled(openings, "Open outline"),
         _titled(changes, "Changes"),
     ]

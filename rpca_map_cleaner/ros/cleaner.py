@@ -76,7 +76,7 @@ class MapCleaner:
 
     def _retune(self, changed: set[type[SettingGroup]]) -> None:
         self._worker.abandon()
-        if isinstance(self._input, INPUTS[self._parameters[NodeSettings].input]):
+        if self._input.chosen == self._parameters[NodeSettings].source:
             self._input.retune(changed)
         else:
             self._input.topics.close()

@@ -17,6 +17,7 @@ from ..formats.shades import UNKNOWN_SHADE, to_shades
 from ..grid import UNKNOWN, Grid
 from ..sim.buildings import office
 from ..sim.routes import tour
+from ..sim.survey import dead_reckoned, slam_map
 from .rig import Rig
 
 TIME_FACTOR = 8.0  # a lap of the office then takes about 20 s
@@ -27,24 +28,22 @@ def demo(folder: Path) -> None:
     """Leave the cleaned map, a before and after picture and a Gazebo world in `folder`."""
     with Rig() as rig:
         rig.start("map_cleaner", parameters={"input": "scan", "output_dir": str(folder)})
-        rig.start("sim_lidar", parameters={"time_factor": TIME_FACTOR, "publish_map": True})
-        before, after = _drive_one_lap(rig)
+        rig.start("sim_lidar", parameters={"time_factor": TIME_FACTOR})
+        after = _drive_one_lap(rig)
         saved, world = _ask(rig, "save"), _ask(rig, "export")
+    before = slam_map(dead_reckoned(office()), office().blank_map())
     picture = folder / "before_after.png"
     write_files({picture: encode_picture(_side_by_side(before, after), picture)})
     print(f"Picture:      {picture.absolute()}\nCleaned map:  {saved}\nGazebo world: {world}")
 
 
-def _drive_one_lap(rig: Rig) -> tuple[Grid, Grid]:
-    """Return the map that SLAM would have made, and the node's."""
-    uncleaned, cleaned = rig.listen(OccupancyGrid, "map"), rig.listen(OccupancyGrid, "map_clean")
+def _drive_one_lap(rig: Rig) -> Grid:
+    cleaned = rig.listen(OccupancyGrid, "map_clean")
     rig.wait("the first map", lambda: cleaned)
     seconds = round(tour(office()).duration / TIME_FACTOR)
     for _ in tqdm(range(seconds), "Driving through the office", bar_format="{l_bar}{bar:30}|"):
         rig.spin(1)
-    uncleaned.clear()
-    rig.wait("the uncleaned map", lambda: uncleaned)
-    return grid_from_message(uncleaned[-1]), grid_from_message(cleaned[-1])
+    return grid_from_message(cleaned[-1])
 
 
 def _ask(rig: Rig, service: str) -> str:
@@ -60,7 +59,10 @@ def _side_by_side(before: Grid, after: Grid) -> Pixels:
     shift, size = np.array([[1, 0, x], [0, 1, y]]), before.cells.shape[::-1]
     aligned = cv2.warpAffine(after.cells.astype(np.int16), shift, size, borderValue=(UNKNOWN,))
     panels = []
-    for title, grid in (("Uncleaned", before), ("map_clean", before.with_cells(aligned))):
+    for title, grid in (
+        ("By odometry, uncleaned", before),
+        ("map_clean", before.with_cells(aligned)),
+    ):
         panel = to_shades(grid.cells).repeat(ZOOM, 0).repeat(ZOOM, 1)
         panel = np.pad(panel, ((TITLE_ROWS, 0), (0, 0)), constant_values=UNKNOWN_SHADE)
         cv2.putText(

@@ -5,8 +5,9 @@ from rclpy.qos import QoSProfile
 from sensor_msgs.msg import CompressedImage, Image
 
 from ..arrays import Pixels
-from ..cleaning.images.cleaner import ImageCleaner
-from ..cleaning.images.settings import ImageSettings
+from ..cleaning.settings import Settings
+from ..evidence.pictures.cleaner import ImageCleaner
+from ..evidence.pictures.settings import ImageSettings
 from ..formats.messages import Message, picture_from_message
 from ..scan import stamp_seconds
 from ..transforms import TIME_JUMP
@@ -42,10 +43,10 @@ class ImageInput(Input):
         if self._newest is None:
             return None
         header, frames = self._newest[0], self._cleaner.snapshot()
-        settings = self.parameters[ImageSettings]
+        settings, cleaning = self.parameters[ImageSettings], self.parameters[Settings]
 
         def solve() -> Result:
-            solved = frames.solve(settings)
+            solved = frames.solve(settings, cleaning)
             return Result(header, solved.grid, solved.noise, picture=solved.picture)
 
         return solve

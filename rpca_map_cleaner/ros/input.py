@@ -51,6 +51,7 @@ class Input(ABC):
         self, node: Node, parameters: Parameters, status: Status, wake: Callable[[], None]
     ) -> None:
         self.parameters, self.status, self.topics = parameters, status, Topics(node)
+        self.node, self.chosen = node, parameters[NodeSettings].source
         self.source = self.topics.full_name(self.topic)
         self.latest: Result | None = None
         self.received = self.skipped = 0

@@ -1,20 +1,22 @@
 """`input: scan`: pass scans on without their moving returns, and map what stays."""
 
+from collections.abc import Callable
 from functools import partial
 
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import LaserScan
 from tf2_msgs.msg import TFMessage
 
-from ..cleaning.scans.cleaner import CleanScan, ScanCleaner
-from ..cleaning.scans.settings import ScanSettings
 from ..cleaning.settings import Settings
 from ..declaration import SettingGroup
+from ..evidence.scans.cleaner import CleanScan, ScanCleaner
+from ..evidence.scans.settings import ScanSettings
 from ..formats.messages import Message
-from ..scan import Scan
+from ..scan import Scan, frame_name
 from ..transforms import Transform
 from .input import Input, Job, Result
-from .messages import header_message, replace_ranges
+from .messages import header_message, replace_ranges, tf_message
+from .settings import NodeSettings
 from .topics import STATIC_TF, TF, OnlyWhile, drain
 
 # A best-effort subscription connects to every driver, and never holds one up.
@@ -24,14 +26,21 @@ LIDAR_STOPPED = 1.0  # seconds of silence after which waiting scans are passed o
 
 
 class ScanInput(Input):
-    """Feeds a `ScanCleaner`, as the command does from a bag."""
+    """Feeds a `ScanCleaner`, and publishes the link to the map's frame once there is one."""
 
     topic = "scan"
 
     def open(self) -> None:
-        self._cleaner = ScanCleaner(self.parameters[ScanSettings], self._pass_on)
+        # No other node has this name, so none can own a link to this frame.
+        leaf = f"{self.node.get_fully_qualified_name().lstrip('/')}_map"
+        self._cleaner = ScanCleaner(self.parameters[ScanSettings], self._pass_on, leaf)
         self._scans_mapped = self._passed_on = 0
-        self.topics.subscribe(LaserScan, self.topic, self.receive, SCANS_IN)
+        self._linked_at = 0.0
+        self._outputs: dict[str, Callable[[Message], None]] = {}  # by frame
+        names = self.parameters[NodeSettings].scan_topics.split()
+        for name in names:
+            self.topics.subscribe(LaserScan, name, partial(self._receive_on, name), SCANS_IN)
+        self.source = " and ".join(map(self.topics.full_name, names))
         # Waking the executor costs more than a transform does, so TF is read in batches: before
         # each scan, and as it comes only while a scan is waiting.
         awaited = OnlyWhile(lambda: self._passed_on < self.received)
@@ -41,7 +50,12 @@ class ScanInput(Input):
         self.topics.subscribe(
             TFMessage, "/tf_static", partial(self._add_transforms, True), STATIC_TF
         )
-        self._publish_scan = self.topics.publisher(LaserScan, "scan_clean", SCANS_OUT)
+        outputs = ["scan_clean", *(f"{name}_clean" for name in names[1:])]
+        self._publishers = {
+            name: self.topics.publisher(LaserScan, output, SCANS_OUT)
+            for name, output in zip(names, outputs, strict=True)
+        }
+        self._publish_link = self.topics.publisher(TFMessage, "/tf", TF, may_be_input=True)
 
     def add(self, message: Message) -> None:
         drain(self._tf)
@@ -80,14 +94,21 @@ class ScanInput(Input):
     def problem(self) -> str:
         return super().problem() or str(self._cleaner.problem or "")
 
+    def _receive_on(self, topic: str, message: Message) -> None:
+        self._outputs[frame_name(message.header.frame_id)] = self._publishers[topic]
+        self.receive(message)
+
     def _add_transforms(self, static: bool, message: Message) -> None:
         for link in message.transforms:
             self._cleaner.add_transform(Transform.from_message(link, static))
 
     def _pass_on(self, cleaned: CleanScan) -> None:
-        self._publish_scan(replace_ranges(cleaned.scan.source, cleaned.ranges))
+        self._outputs[cleaned.scan.frame](replace_ranges(cleaned.scan.source, cleaned.ranges))
         self._passed_on += 1
 
     def _notice_new_evidence(self) -> None:
         if self._scans_mapped != self._cleaner.scans_mapped:
             self._scans_mapped, self.is_solved = self._cleaner.scans_mapped, False
+            if (link := self._cleaner.link) and link.stamp != self._linked_at:
+                self._linked_at = link.stamp
+                self._publish_link(tf_message(link))

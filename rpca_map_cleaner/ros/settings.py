@@ -1,11 +1,13 @@
 """The settings that only the nodes have."""
 
+import re
 from dataclasses import dataclass
 
-from ..cleaning.images.settings import ImageSettings
-from ..cleaning.scans.settings import ScanSettings
 from ..cleaning.settings import Settings
 from ..declaration import SettingGroup, setting
+from ..errors import InputError
+from ..evidence.pictures.settings import ImageSettings
+from ..evidence.scans.settings import ScanSettings
 from ..gazebo.settings import ExportSettings
 
 
@@ -18,6 +20,9 @@ class NodeSettings(SettingGroup):
         "What to clean: the topic map, scan or scan_image",
         choices=("map", "scan", "image"),
     )
+    scan_topics: str = setting(
+        "scan", "Topics of the lidars that make one map, separated by spaces; the first leads"
+    )
     publish_period: float = setting(
         1.0,
         "Shortest time between two maps made from scans or images",
@@ -25,6 +30,21 @@ class NodeSettings(SettingGroup):
         limits=(0.1, 3600.0),
     )
     output_dir: str = setting("~/rpca_maps", "The only folder that ~/save and ~/export write to")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        names = self.scan_topics.split()
+        if not names or not all(
+            re.fullmatch(r"(~/|/)?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", name, re.ASCII) for name in names
+        ):
+            raise InputError(
+                f"scan_topics must be topic names separated by spaces, not {self.scan_topics!r}"
+            )
+
+    @property
+    def source(self) -> tuple[str, str]:
+        """What the node subscribes to."""
+        return self.input, self.scan_topics * (self.input == "scan")
 
 
 @dataclass(frozen=True)
@@ -35,6 +55,9 @@ class SimSettings(SettingGroup):
     seed: int = setting(0, "Seed of the people and the faults", limits=(0, 10**9))
     people: int = setting(6, "How many people walk about", limits=(0, 100))
     speed: float = setting(0.6, "Speed of the robot; 0 stands still", unit="m/s", limits=(0, 3))
+    drift: float = setting(
+        1.0, "How much the odometry drifts: 0 is perfect, 1 typical", limits=(0, 10)
+    )
     beams: int = setting(360, "Beams in a sweep", limits=(8, 10_000))
     rate: float = setting(10.0, "Sweeps a second", unit="Hz", limits=(1, 100))
     time_factor: float = setting(1.0, "Simulated seconds in a real one", limits=(0.1, 100))

@@ -13,6 +13,7 @@ from tf2_msgs.msg import TFMessage
 from ..formats.maps import load_map
 from ..sim.buildings import office
 from ..sim.lidar import BUSY_DAY, Lidar, Sweep, sweeps
+from ..sim.odometry import Odometer
 from ..sim.pictures import render
 from ..sim.routes import Route, open_spot, tour
 from ..sim.survey import KEY_SCAN_INTERVAL, slam_map
@@ -39,6 +40,7 @@ class SimLidar:
         self._settings = settings = Parameters(node, [SimSettings])[SimSettings]
         self._world = World.from_grid(load_map(settings.world)) if settings.world else office()
         self._route = _route(self._world, settings.speed)
+        self._odometer = Odometer(settings.drift)
         lidar = Lidar(settings.beams, settings.rate)
         faults = replace(BUSY_DAY, people=settings.people)
         self._sweeps = sweeps(self._world, self._route, lidar, faults, seed=settings.seed)
@@ -71,7 +73,9 @@ class SimLidar:
         self._steps += len(times)
         poses = (
             Transform(self._epoch + seconds, ODOM, BASE, Rigid.from_euler(x, y, yaw=yaw))
-            for seconds, (x, y, yaw) in zip(times, self._route.at(times), strict=True)
+            for seconds, (x, y, yaw) in zip(
+                times, self._odometer.read(self._route.at(times)), strict=True
+            )
         )
         self._poses.publish(tf_message(*poses))
         while self._next_sweep.scan.stamp + self._next_sweep.scan.scan_time <= times[-1]:

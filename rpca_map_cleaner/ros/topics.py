@@ -63,10 +63,14 @@ class Topics:
                     qos.durability = offered.durability
                 self.subscribe(kind, topic, receive, qos)
 
-    def publisher(self, kind: type, topic: str, qos: QoSProfile) -> Callable[[Message], None]:
+    def publisher(
+        self, kind: type, topic: str, qos: QoSProfile, *, may_be_input: bool = False
+    ) -> Callable[[Message], None]:
         """Return a function that publishes on `topic`, or does nothing if that is an input."""
         name = self.full_name(topic)
-        if any(name == self.full_name(subscribed) for subscribed, *_ in self._subscriptions):
+        if not may_be_input and any(
+            name == self.full_name(subscribed) for subscribed, *_ in self._subscriptions
+        ):
             self.problem = f"{topic} is not published, as {name} is also the input; remap one"
             return lambda _: None
         publisher = self._node.create_publisher(kind, topic, qos)

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..grid import FREE, OCCUPIED, UNKNOWN, Grid
 from .lidar import BUSY_DAY, RPLIDAR, Faults, Lidar, Sweep, sweeps
+from .odometry import Odometer
 from .routes import tour
 from .world import World
 
@@ -34,6 +35,16 @@ def survey(
         replace(sweep, beam_poses=sweep.beam_poses + errors.normal(0, POSE_ERROR))
         for sweep in islice(stream, 1 + int(share * route.duration / interval))
     ]
+
+
+def dead_reckoned(world: World, faults: Faults = BUSY_DAY) -> list[Sweep]:
+    """Return the sweeps of a tour, with poses as drifting odometry alone would have them."""
+    route, odometer = tour(world), Odometer()
+    stream = islice(
+        sweeps(world, route, faults=faults, interval=KEY_SCAN_INTERVAL),
+        int(route.duration / KEY_SCAN_INTERVAL),
+    )
+    return [replace(sweep, beam_poses=odometer.read(sweep.beam_poses)) for sweep in stream]
 
 
 def slam_map(recording: Iterable[Sweep], like: Grid, min_passes: int = MIN_PASSES) -> Grid:

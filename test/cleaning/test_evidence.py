@@ -29,8 +29,42 @@ def test_where_the_robot_drove_is_inside(fine):
     assert fine.read(decided(fine, Settings(finish=True), driven=track), (3, 0)) == FREE
 
 
-def test_returns_from_glass_are_no_noise(fine):
-    panes = [(-3, -1.3), (-3, 0), (-3, 0.8)]
-    fine.dots(panes)
-    assert (fine.read(decided(fine), *panes) == FREE).all()
-    assert (fine.read(decided(fine, glass=panes), *panes) == OCCUPIED).all()
+def recorded(scene, *panes):
+    """Decide as for a robot that stood in the room, and saw its walls often."""
+    evidence, glass, driven = Evidence.of(scene.grid), *np.zeros((2, *scene.cells.shape), bool)
+    driven[tuple(scene.index((-3, 0))[0, ::-1])] = True
+    for place in panes:
+        glass[tuple(scene.index(place)[0, ::-1])] = True
+    evidence = replace(evidence, sure=evidence.obstacle, glass=glass, driven=driven)
+    return decide(evidence, Settings())[0].trinary
+
+
+def test_a_window_is_sealed_and_its_view_goes(fine):
+    fine.fan(0, 0.9, depth=4, spread=2)
+    fine.line((4, -2), (4, 2))
+    assert fine.read(recorded(fine), (2, 0)) == FREE
+    cells = recorded(fine, *((0, y) for y in np.arange(-0.4, 0.41, 0.1)))
+    assert list(fine.read(cells, (-0.3, 0), (2, 0))) == [FREE, UNKNOWN]
+    assert (cells == OCCUPIED).sum() < (fine.cells == OCCUPIED).sum() - 30
+    assert not fine.connects(cells != OCCUPIED, (-1, 0), (1, 0), 0.1)
+
+
+def test_a_room_behind_a_glass_front_stays(fine):
+    fine.room(0, -2.5, 3, 2.5).opening(0, 4.8)
+    cells = recorded(fine, *((0, y) for y in np.arange(-2.4, 2.41, 0.1)))
+    assert fine.read(cells, (2, 0)) == FREE
+    assert not fine.connects(cells != OCCUPIED, (-1, 0), (1, 0), 0.1)
+
+
+def test_dust_in_the_open_is_no_pane(fine):
+    assert np.array_equal(recorded(fine, (-2, 1), (-2, 1.1), (-2, 1.2)), fine.cells)
+
+
+def test_a_wall_runs_on_where_sure_floor_stops_dead(fine):
+    fine.area([(0, -2.5), (0.1, -2.5), (0.1, 2.5), (0, 2.5)], OCCUPIED)
+    for x in (0, 0.1):
+        fine.opening(x, 1, UNKNOWN)
+    near_the_wall = [(-0.1, y) for y in np.arange(-0.5, 0.5, 0.05)]
+    plain, sure = (decided(fine, **known) for known in ({}, {"sure": near_the_wall}))
+    assert (sure == OCCUPIED).sum() > (plain == OCCUPIED).sum()
+    assert fine.connects(sure != OCCUPIED, (-1, 0), (1, 0), 0.2)

@@ -1,10 +1,13 @@
 """Bags as people have them give the tidy bag's map, or a message that names the cause."""
 
 import json
+import re
 import resource
 import shutil
 import sqlite3
+from contextlib import closing
 
+import cv2
 import numpy as np
 import pytest
 
@@ -12,10 +15,11 @@ pytest.importorskip("rosbags")
 
 from rosbags.highlevel import AnyReader
 
-from bench.recording import CUSTOM_TYPE, LASER_AHEAD, Entry, drive, header, link, write_bag
+from bench.recording import CUSTOM_TYPE, LASER_AHEAD, START, Entry, drive, header, link, write_bag
 from rpca_map_cleaner import load_map
 from rpca_map_cleaner.cli.main import main
 from rpca_map_cleaner.formats.bags.reader import open_bag
+from rpca_map_cleaner.formats.report import MAGENTA
 from rpca_map_cleaner.sim import buildings, pictures, routes
 from rpca_map_cleaner.sim.lidar import Faults, sweeps
 
@@ -50,6 +54,20 @@ def refusal(capsys):
         return line
 
     return run
+
+
+def is_alike(grid, other):
+    counts = [(each.cells == value).sum() for value in (0, 100) for each in (grid, other)]
+    return counts[::2] == pytest.approx(counts[1::2], rel=0.15)
+
+
+def restamped(entry, stamp):
+    def change(fields):
+        return fields | {"header": fields["header"] | {"stamp": stamp(fields["header"]["stamp"])}}
+
+    if entry.topic == "/scan":
+        return entry._replace(fields=change(entry.fields))
+    return entry._replace(fields={"transforms": list(map(change, entry.fields["transforms"]))})
 
 
 def renamed(entries, old, new):
@@ -161,10 +179,11 @@ def test_tf_outranks_odometry(tmp_path, entries, tidy):
 
 
 @pytest.mark.parametrize("convert", [lambda entry: entry, as_odometry], ids=["tf", "odometry"])
-def test_missing_mount_is_named_and_can_be_given(tmp_path, entries, tidy, refusal, convert):
+def test_missing_mount_is_named_and_can_be_given(tmp_path, entries, tidy, refusal, caplog, convert):
     bag = write_bag(tmp_path / "bag", map(convert, without(entries, "/tf_static")))
-    line = refusal(bag)
-    assert all(word in line for word in ("'laser'", "'base_link'", "--mount"))
+    assert is_alike(cleaned(bag), tidy)
+    assert caplog.text.count("does not link 'laser'") == 1
+    assert main(["clean", "--mount", "0.2", "-1e-9", "0", str(bag), "-o", str(tmp_path)]) == 0
     assert cleaned(bag, "--mount", LASER_AHEAD, 0, 0) == tidy
     assert "X Y YAW" in refusal(bag, "--mount", 1, 2)
 
@@ -186,6 +205,123 @@ def test_topic_choice(tmp_path, entries, refusal):
     assert "--topic: /left (1 x LaserScan), /right" in refusal(doubtful)
     assert "on /rear" in refusal(doubtful, "--topic", "/rear")
     assert "its topics: /tf_static" in refusal(write_bag(tmp_path / "none", entries[:1]))
+
+
+@pytest.mark.parametrize("topic", ["/scan", "/tf"])
+@pytest.mark.parametrize("stamp", [lambda _: {}, lambda old: old | {"sec": old["sec"] - 10**8}])
+def test_stamps_that_are_zero_or_on_another_clock(tmp_path, entries, tidy, caplog, topic, stamp):
+    spoilt = [restamped(entry, stamp) if entry.topic == topic else entry for entry in entries]
+    grid = cleaned(write_bag(tmp_path / "bag", spoilt))
+    assert "record times" in caplog.text
+    assert is_alike(grid, tidy)
+    assert grid.origin == pytest.approx(tidy.origin, abs=0.5)
+
+
+@pytest.mark.parametrize("convert", [lambda entry: entry, as_odometry], ids=["tf", "odometry"])
+def test_each_robot_gets_its_own_poses(tmp_path, entries, tidy, convert):
+    other = drive(WORLD, routes.Route.standing(routes.open_spot(WORLD), 1.0), SECONDS)
+    fleet = [
+        entry._replace(topic=robot + entry.topic)
+        for robot, own in (("/amy", other), ("/bob", entries))
+        for entry in map(convert, own)
+    ]
+    assert cleaned(write_bag(tmp_path / "bag", fleet), "--topic", "/bob/scan") == tidy
+
+
+def test_repeated_topics_make_one_map(tmp_path, entries, tidy, refusal):
+    def half(entry, topic, first):
+        ranges, step = entry.fields["ranges"], entry.fields["angle_increment"]
+        part = {"ranges": ranges[first : first + 180], "angle_min": -np.pi + first * step}
+        moment = header(entry.seconds - 0.081 + first / 3600, topic[1:])
+        return entry._replace(topic=topic, fields=entry.fields | part | {"header": moment})
+
+    scans = [entry for entry in entries if entry.topic == "/scan"]
+    recorded = [link("/tf_static", 0, "laser", name, (0, 0, 0)) for name in ("left", "right")]
+    recorded += [*without(entries, "/scan"), grid_entry(1, 0)]
+    recorded += [half(scan, *side) for scan in scans for side in (("/right", 0), ("/left", 180))]
+    bag = write_bag(tmp_path / "bag", recorded)
+    assert is_alike(cleaned(bag, "--topic", "/left", "--topic", "/right"), tidy)
+    assert "give one --topic" in refusal(bag, "--topic", "/left", "--topic", "/map")
+
+
+def test_a_miss_that_reads_range_max_is_no_wall(tmp_path, entries):
+    def capped(miss):
+        for entry in entries:
+            if entry.topic == "/scan":
+                ranges = np.where(entry.fields["ranges"] < 3.3, entry.fields["ranges"], miss)
+                entry = entry._replace(fields=entry.fields | {"ranges": ranges, "range_max": 3.3})
+            yield entry
+
+    assert cleaned(write_bag(tmp_path / "a", capped(3.3))) == cleaned(
+        write_bag(tmp_path / "b", capped(np.inf))
+    )
+
+
+def test_no_valid_return_names_the_range_limits(tmp_path, entries, refusal):
+    blind = [e._replace(fields=e.fields | {"range_max": 0.0}) for e in entries]
+    assert "range_min 0.15 and range_max 0" in refusal(write_bag(tmp_path / "bag", blind))
+
+
+def test_point_clouds_are_sent_to_their_converter(tmp_path, refusal):
+    bag = write_bag(tmp_path / "bag", [Entry("/points", "sensor_msgs/msg/PointCloud2", 0, {})])
+    assert "pointcloud_to_laserscan" in refusal(bag)
+
+
+def test_the_write_ahead_log_of_a_killed_recorder_is_read(tmp_path, entries, tidy):
+    bag = write_bag(tmp_path / "bag", entries, "SQLITE3")
+    with closing(sqlite3.connect(bag / "bag.db3", isolation_level=None)) as database:
+        rows = database.execute("SELECT * FROM messages WHERE id > 20").fetchall()
+        database.executescript("DELETE FROM messages WHERE id > 20; PRAGMA journal_mode = WAL")
+        database.execute("PRAGMA wal_autocheckpoint = 0")
+        database.executemany("INSERT INTO messages VALUES (?, ?, ?, ?)", rows)
+        killed = shutil.copytree(bag, tmp_path / "killed")
+    before = {file: file.read_bytes() for file in killed.iterdir()}
+    assert cleaned(killed) == tidy
+    assert {file: file.read_bytes() for file in killed.iterdir()} == before
+
+
+@pytest.mark.parametrize("storage", ["MCAP", "SQLITE3"])
+def test_a_type_that_the_recorder_could_not_resolve(tmp_path, entries, tidy, storage):
+    bag = write_bag(tmp_path / "bag", [Entry("/volts", CUSTOM_TYPE, 0, {}), *entries], storage)
+    file = next(bag.glob("bag.*"))
+    spoilt = re.sub(b"(Battery.{0,4})ros2msg", rb"\1unknown", file.read_bytes(), flags=re.DOTALL)
+    assert spoilt != file.read_bytes()
+    file.write_bytes(spoilt)
+    assert cleaned(bag, "--write-bag", tmp_path / "copy") == tidy
+
+
+def test_damaged_messages_are_left_out_and_counted(tmp_path, entries, tidy, caplog):
+    bag = write_bag(tmp_path / "bag", entries, "SQLITE3")
+    with closing(sqlite3.connect(bag / "bag.db3", isolation_level=None)) as database:
+        database.execute("UPDATE messages SET data = substr(data, 1, 30) WHERE id IN (7, 9, 13)")
+    assert is_alike(cleaned(bag, "--write-bag", tmp_path / "copy"), tidy)
+    assert "2 damaged message(s) on /scan" in caplog.text
+    assert "1 damaged message(s) on /tf" in caplog.text
+
+
+@pytest.mark.parametrize("name", ["run #2", "what?/50%41"])
+def test_a_copy_may_have_any_name(tmp_path, entries, tidy, name):
+    cleaned(write_bag(tmp_path / "bag", entries, "SQLITE3"), "--write-bag", tmp_path / name)
+    with open_bag(tmp_path / name) as copy:
+        assert sum(topic.size for topic in copy.topics) == len(entries)
+
+
+def test_the_trajectory_has_the_lidars_pose_at_each_stamp(tmp_path, entries, refusal):
+    bag, poses, report = (
+        write_bag(tmp_path / "bag", entries),
+        tmp_path / "a.tum",
+        tmp_path / "a.png",
+    )
+    cleaned(bag, "--trajectory", poses, "--report", report)
+    stamps, x, y, z, _, _, qz, qw = np.loadtxt(poses).T
+    truth = routes.tour(WORLD).at(np.arange(10 * SECONDS) / 10)
+    assert stamps - START == pytest.approx(np.arange(10 * SECONDS) / 10, abs=1e-5)
+    assert np.column_stack([x, y]) == pytest.approx(truth[:, :2], abs=0.08)
+    assert np.median(abs(np.exp(2j * np.arctan2(qz, qw)) - np.exp(1j * truth[:, 2]))) < 0.02
+    assert not z.any()
+    picture = cv2.imread(str(report))
+    assert (picture[:, : picture.shape[1] // 3] == MAGENTA).all(axis=2).sum() > 50
+    assert "needs a bag of scans" in refusal(tmp_path / "out/clean.yaml", "--trajectory", poses)
 
 
 def test_last_grid_is_used_and_named(tmp_path, capsys):
@@ -261,7 +397,8 @@ def test_outputs_never_replace_a_file_of_the_bag(tmp_path, entries, capsys):
         ("legtracker_one_walker", None),
         ("raspimouse_corridor", None),
         ("legtracker_three_lidars", "--topic"),
-        ("rplidar_ros2_circle", "poses are needed"),
+        ("rplidar_ros2_circle", "cannot be tracked"),
+        ("tb3_pen_loop", None),
     ],
 )
 def test_public_bags_give_a_map_or_say_what_they_lack(shared_data, tmp_path, refusal, name, lack):

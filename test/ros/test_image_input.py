@@ -5,8 +5,8 @@ import numpy as np
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import CompressedImage, Image
 
-from rpca_map_cleaner.cleaning.images.cleaner import ImageCleaner
-from rpca_map_cleaner.cleaning.images.settings import ImageSettings
+from rpca_map_cleaner.evidence.pictures.cleaner import ImageCleaner
+from rpca_map_cleaner.evidence.pictures.settings import ImageSettings
 from rpca_map_cleaner.formats.messages import grid_from_message, picture_from_message
 from rpca_map_cleaner.ros.messages import header_message, image_message
 from rpca_map_cleaner.sim.buildings import office

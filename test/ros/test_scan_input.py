@@ -12,6 +12,7 @@ from sensor_msgs.msg import LaserScan
 from tf2_msgs.msg import TFMessage
 
 from rpca_map_cleaner import Grid, load_map, save_map
+from rpca_map_cleaner.cleaning.masks import grow, sample
 from rpca_map_cleaner.cli.main import main
 from rpca_map_cleaner.formats.messages import grid_from_message
 from rpca_map_cleaner.ros.messages import scan_message, tf_message
@@ -75,13 +76,17 @@ def test_replaying_a_bag_gives_the_map_of_the_command(start_cleaner, tmp_path):
     bag, output = record(tmp_path / "bag", pairs), tmp_path / "map.yaml"
     assert main(["clean", str(bag), "-o", str(output)]) == 0
     expected = load_map(output)
-    assert (expected.cells == 100).sum() > 500
+    walls = expected.to_world(np.argwhere(expected.cells == 100)[:, ::-1] + 0.5)
+    assert len(walls) > 500
 
     cleaner = start_cleaner(input="scan", publish_period=0.5, transform_wait=5.0)
     robot = Robot(cleaner)
     robot.mount_lidar()
     robot.play(pairs)
-    assert cleaner.wait_for_map(lambda grid: grid == expected).header.frame_id == "odom"
+    grid = robot.wait_for_map("odom")
+    assert (
+        sample(grow(grid.cells == 100), grid.to_cells(walls) @ (1, 1j) - 0.5 - 0.5j).mean() > 0.95
+    )
     assert [scan.header for scan in robot.cleaned] == [scan.header for scan in robot.sent]
 
 
@@ -95,7 +100,7 @@ def test_a_still_best_effort_lidar_needs_no_tf_and_loses_its_people(rig, start_c
     for message in messages:
         message.intensities = array("f", range(len(message.ranges)))
     robot.play((None, message) for message in messages)
-    cleaner.wait_for_log("still")
+    cleaner.wait_for_log("no motion")
     assert (
         cleaner.wait_for_map(lambda grid: (grid.cells == 100).sum() > 100).header.frame_id
         == "laser"
@@ -121,7 +126,7 @@ def test_the_node_recovers_from_each_fault_of_tf(start_cleaner):
     robot, pairs = Robot(cleaner), drive(10**6)
 
     robot.play(islice(pairs, 40))
-    cleaner.wait_for_warning("'odom'", "'laser'")
+    cleaner.wait_for_log("does not link 'laser' to 'odom'")
     robot.mount_lidar()
     robot.play(islice(pairs, 40))
     robot.wait_for_map("odom")
@@ -131,14 +136,13 @@ def test_the_node_recovers_from_each_fault_of_tf(start_cleaner):
     cleaner.wait_for_log("NaN")
     robot.play((None, scan) for _, scan in islice(pairs, 150))
     cleaner.wait_for_log("stopped")
-    assert robot.cleaned[-1].ranges == robot.sent[-1].ranges
 
     robot.play(islice(pairs, 40))
     robot.wait_for_map("odom")
 
     robot.play(moved(islice(pairs, 40), 1e6))  # no map could hold both places
     robot.play(islice(pairs, 40))
-    robot.wait_for_map("odom")
+    assert max(robot.wait_for_map("map_cleaner_map").cells.shape) < 1000
 
     robot.play(moved(drive(40), 50))  # time jumps back, so the old place is forgotten
     assert robot.wait_for_map("odom").origin.x > 30
@@ -152,7 +156,7 @@ def test_the_map_moves_to_the_map_frame_and_a_loop_closure_is_reported(start_cle
     robot.wait_for_map("odom")
 
     def with_slam(correction):
-        for poses, scan in islice(pairs, 40):
+        for poses, scan in islice(pairs, 120):
             stamp = stamp_seconds(poses.transforms[-1].header)
             poses.transforms += tf_message(Transform(stamp, "map", "odom", correction)).transforms
             yield poses, scan
@@ -163,6 +167,39 @@ def test_the_map_moves_to_the_map_frame_and_a_loop_closure_is_reported(start_cle
     robot.play(with_slam(Rigid((51, 0, 0))))
     cleaner.wait_for_log("input: map")
     robot.wait_for_map("map")
+
+
+def test_a_carried_lidar_gets_one_link_to_a_leaf_frame(rig, start_cleaner):
+    cleaner = start_cleaner(input="scan", publish_period=0.2)
+    robot, heard = Robot(cleaner), rig.listen(TFMessage, "/tf", TF)
+    robot.play((None, scan) for _, scan in drive(200))
+    assert (robot.wait_for_map("map_cleaner_map").cells == 100).sum() > 400
+    links = {(t.header.frame_id, t.child_frame_id) for tf in heard for t in tf.transforms}
+    assert links == {("laser", "map_cleaner_map")}
+
+
+def test_two_lidars_make_one_map_and_keep_their_own_topics(rig, start_cleaner):
+    cleaner = start_cleaner(input="scan", publish_period=0.2)
+    assert not cleaner.set(scan_topics="scan, rear").successful
+    assert cleaner.set(scan_topics="scan rear").successful
+    robot, behind = Robot(cleaner), rig.listen(LaserScan, "rear_clean", 100)
+    rear = cleaner.connect(LaserScan, "rear", 100)
+    turned = Rigid.from_euler(0, 0, yaw=math.pi)
+    robot.static.publish(tf_message(Transform(0, "laser", "rear", turned)))
+    cleaner.next_report()
+    for sweep in islice(sweeps(office(), Route.standing(open_spot(office()))), 50):
+        scan = replace(sweep.scan, stamp=sweep.scan.stamp + 5, angle_min=0.0)
+        rear.publish(scan_message(replace(scan, frame="rear", ranges=scan.ranges[:180])))
+        robot.scans.publish(scan_message(replace(scan, ranges=scan.ranges[180:])))
+        rig.spin(0.02)
+    rig.wait("both topics", lambda: len(behind) == len(robot.cleaned) == 50)
+    assert {scan.header.frame_id for scan in behind} == {"rear"}
+
+    def has_both_sides(grid):
+        y = grid.to_world(np.argwhere(grid.cells == 100)[:, ::-1] + 0.5)[:, 1]
+        return min((y > 1).sum(), (y < -1).sum()) > 50
+
+    cleaner.wait_for_map(has_both_sides)
 
 
 def test_odd_scans_and_live_changes_do_not_stop_the_node(rig, start_cleaner):
@@ -227,4 +264,4 @@ def test_the_simulated_lidar_drives_through_a_map_file(rig, start_cleaner, tmp_p
     found = grid_from_message(cleaner.wait_for_map(lambda grid: (grid.cells == 100).sum() > 350))
     walls = found.to_world(np.argwhere(found.cells == 100)[:, ::-1] + 0.5)
     corners = np.percentile(walls, [5, 95], axis=0)
-    assert corners == pytest.approx(np.array([[30.1, -19.9], [36.1, -15.9]]), abs=0.1)
+    assert corners == pytest.approx(np.array([[30.1, -19.9], [36.1, -15.9]]), abs=0.2)

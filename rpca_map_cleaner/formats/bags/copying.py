@@ -1,10 +1,12 @@
 """Write a copy of a bag, in its own format, in which scans can be replaced."""
 
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Final
 
 from ...arrays import Floats
@@ -80,7 +82,10 @@ def copy_of(bag: Bag, path: Path) -> Iterator[BagCopy]:
         form = "a file that ends in .bag" if bag.is_ros1 else "a folder, without .bag"
         raise OutputError(f"{path}: the copy is in the input's format, so name {form}")
     storage = rosbag2.StoragePlugin["MCAP" if bag.format == ".mcap" else "SQLITE3"]
-    with new_path(path) as draft:
+    with new_path(path) as final, TemporaryDirectory() as scratch:
+        # rosbags takes the path of a database for a URL, so it gets one without their signs.
+        Path(scratch, "folder").symlink_to(final.parent.resolve())
+        draft = Path(scratch, "folder", re.sub("[#?%]", "_", final.name))
         try:
             with (
                 rosbag1.Writer(draft)
@@ -90,6 +95,7 @@ def copy_of(bag: Bag, path: Path) -> Iterator[BagCopy]:
                 yield BagCopy(bag, writer)
         except (sqlite3.Error, rosbag1.WriterError, rosbag2.WriterError) as error:
             raise OutputError(f"{path}: cannot be written ({error})") from error
+        (final.parent / draft.name).rename(final)
 
 
 def _identity(connection: Connection) -> tuple[str, str, str]:

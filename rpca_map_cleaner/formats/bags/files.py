@@ -32,3 +32,8 @@ def storage_format(file: Path) -> str:
     """Return the file's key in `REPAIR_TOOLS`, or an empty string."""
     suffix = Path(file.name.lower().removesuffix(".zstd")).suffix
     return suffix if suffix in REPAIR_TOOLS else ""
+
+
+def is_ros1(file: Path) -> bool:
+    """Say whether `file` is of a ROS 1 bag."""
+    return storage_format(file) in (".bag", ".active")

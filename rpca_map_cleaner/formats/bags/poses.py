@@ -1,4 +1,4 @@
-"""Find where a bag keeps the lidar's poses: in TF, or else on an Odometry topic."""
+"""Find what a bag says of one lidar's poses: in its robot's TF, or else on an Odometry topic."""
 
 import logging
 from collections.abc import Iterable
@@ -7,46 +7,70 @@ from itertools import islice
 
 from ...errors import InputError
 from ...scan import frame_name, stamp_seconds
+from ...tracking.frames import is_world
 from ...transforms import Rigid, Transform, TransformBuffer
 from ..messages import Message
 from .reader import ODOMETRY, TRANSFORMS, Bag, Record, Topic
 
 SURVEYED_MESSAGES = 3000  # of /tf: enough to meet every link of a robot that is running
 BASE_FRAMES = ("base_link", "base_footprint")
-WORLD_FRAMES = ("map", "world", "odom")
 
 log = logging.getLogger(__name__)
 
 
 class PoseSource:
-    """Turns the records of `topics` into transforms. `static` is to be applied before them."""
+    """Turns the records of `topics` into transforms. `static` is to be applied before them.
 
-    def __init__(self, bag: Bag, laser: str, mount: Rigid | None = None) -> None:
-        self._bag, self._replaced = bag, laser if mount else None
+    `early` holds the stamp and the record time of the robot's first poses.
+    """
+
+    def __init__(self, bag: Bag, scans: Topic, laser: str, mount: Rigid | None = None) -> None:
+        self._bag, self._replaced, self._tree = bag, laser if mount else None, TransformBuffer()
         tf = [topic for topic in bag.topics if topic.kind in TRANSFORMS]
-        static = [topic for topic in tf if topic.name.endswith("tf_static")]
-        self.topics = [topic for topic in tf if topic.name.endswith("/tf")]
+        self.topics = _of_robot(scans, [topic for topic in tf if topic.name.endswith("/tf")], bag)
+        static = _of_robot(scans, [topic for topic in tf if topic.name.endswith("/tf_static")], bag)
         # Read ahead, since a recorder may get /tf_static long after the first scan.
-        self.static = self._links(bag.records(static), static=True)
-        moving = self._links(islice(bag.records(self.topics), SURVEYED_MESSAGES))
-        odometry = _odometry_topic(bag)
+        self.static = _last(
+            link for record in bag.records(static) for link in self.transforms(record, True)
+        )
+        early = [
+            (link, record.time)
+            for record in islice(bag.records(self.topics), SURVEYED_MESSAGES)
+            for link in self.transforms(record)
+        ]
+        moving = _last(link for link, _ in early)
+        odometry = _odometry_topic(
+            _of_robot(scans, [t for t in bag.topics if t.kind == ODOMETRY], bag)
+        )
         driven = [_odometry_link(bag.first(odometry))] if odometry else []
-        self.base = _base_frame(self.static + moving, driven + moving)
-        if mount and self.base in (None, laser):
-            raise InputError("has no poses of a robot's base to which --mount could add the lidar")
-        if mount and self.base:
-            self.static.append(Transform(0.0, self.base, laser, mount, static=True))
-        self._tree = TransformBuffer()
+        if mount:
+            base = _base_frame(self.static + moving, driven + moving)
+            if base in (None, laser):
+                raise InputError(
+                    "has no poses of a robot's base to which --mount could add the lidar"
+                )
+            self.static.append(Transform(0.0, str(base), laser, mount, static=True))
         for link in self.static + moving:
             with suppress(InputError):  # reported when the cleaner meets it
                 self._tree.add(link)
         if odometry and not self._reaches_world(driven[0], laser):
             log.info("poses come from %s, since TF has none", odometry.name)
             self.topics.append(odometry)
+            early = [
+                (link, record.time)
+                for record in islice(bag.records([odometry]), 50)
+                for link in self.transforms(record)
+            ]
+        self.early = [
+            (link.stamp, time)
+            for link, time in early
+            if is_world(link.parent) and not is_world(link.child)
+        ]
 
     def transforms(self, record: Record, static: bool = False) -> list[Transform]:
         """Return the transforms in a record of one of `topics`."""
-        message = self._bag.decode(record)
+        if (message := self._bag.intact(record)) is None:
+            return []
         if record.topic.kind == ODOMETRY:
             return [self._from_odometry(_odometry_link(message))]
         return [
@@ -55,26 +79,37 @@ class PoseSource:
             if frame_name(link.child_frame_id) != self._replaced
         ]
 
-    def _links(self, records: Iterable[Record], static: bool = False) -> list[Transform]:
-        """Return the last transform to each frame."""
-        links = (link for record in records for link in self.transforms(record, static))
-        return list({link.child: link for link in links}.values())
-
     def _reaches_world(self, odometry: Transform, laser: str) -> bool:
+        """Say whether TF moves the robot. A link from `map` to the odometry's frame does not."""
         above = self._tree.ancestry(laser)[1:] + self._tree.ancestry(odometry.child)[1:]
-        return any(frame == odometry.parent or _is_world(frame) for frame in above)
+        return any(frame == odometry.parent or is_world(frame) for frame in above)
 
     def _from_odometry(self, link: Transform) -> Transform:
         """Move the top of the robot's tree, since a frame cannot have two parents."""
-        top = self._tree.ancestry(link.child)[-1]
-        offset = self._tree.lookup(link.child, top, self._tree.newest(link.child, top))
-        return link._replace(child=top, pose=link.pose @ offset)
+        top = self._tree.root(link.child)
+        return link._replace(child=top, pose=link.pose @ self._tree.latest(link.child, top))
 
 
-def _odometry_topic(bag: Bag) -> Topic | None:
+def _last(links: Iterable[Transform]) -> list[Transform]:
+    """Return the last transform to each frame."""
+    return list({link.child: link for link in links}.values())
+
+
+def _of_robot(scans: Topic, topics: list[Topic], bag: Bag) -> list[Topic]:
+    """Return the `topics` in the scans' namespace, or else those in no other lidar's."""
+
+    def space(topic: Topic) -> str:
+        return topic.name.split("/")[1] if topic.name.count("/") > 1 else ""
+
+    taken = {space(topic) for topic in bag.topics if topic.kind == scans.kind} - {""}
+    own = [topic for topic in topics if space(topic) == space(scans) != ""]
+    return own or [topic for topic in topics if space(topic) not in taken]
+
+
+def _odometry_topic(topics: list[Topic]) -> Topic | None:
     """Prefer a filter's output to the wheels', and those to any other."""
-    found = {topic.name: topic for topic in bag.topics if topic.kind == ODOMETRY}
-    return found.get("/odometry/filtered") or found.get("/odom") or next(iter(found.values()), None)
+    usual = [t for name in ("/odometry/filtered", "/odom") for t in topics if t.name.endswith(name)]
+    return min(usual[:1] or topics, default=None)
 
 
 def _odometry_link(message: Message) -> Transform:
@@ -90,10 +125,6 @@ def _odometry_link(message: Message) -> Transform:
 def _base_frame(links: list[Transform], moving: list[Transform]) -> str | None:
     """Return the robot's own frame: one of the usual names, else the one that odometry moves."""
     children = [frame_name(link.child) for link in links + moving]
-    driven = [frame_name(link.child) for link in moving if _is_world(link.parent)]
+    driven = [frame_name(link.child) for link in moving if is_world(link.parent)]
     usual = [frame for frame in BASE_FRAMES if frame in children]
-    return next((frame for frame in usual + driven if not _is_world(frame)), None)
-
-
-def _is_world(frame: str) -> bool:
-    return frame.rpartition("/")[2].startswith(WORLD_FRAMES)
+    return next((frame for frame in usual + driven if not is_world(frame)), None)

@@ -1,34 +1,25 @@
 """Stream the messages of a bag."""
 
-import errno
 import logging
-import shutil
-import sys
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from ...errors import InputError, OutputError, optional_import
+from ...errors import InputError, optional_import
 from ..messages import Message
-from .files import REPAIR_TOOLS, storage_files, storage_format
+from .files import is_ros1, storage_files, storage_format
+from .splits import damage_reported, open_split, unpacked
 
 with optional_import("rosbags", "reading a bag"):
     from rosbags import rosbag1, rosbag2
     from rosbags.interfaces import Connection
     from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
-    if sys.version_info >= (3, 14):
-        from compression import zstd
-    else:
-        from backports import zstd
-
 SCAN, GRID, ODOMETRY = "LaserScan", "OccupancyGrid", "Odometry"
 IMAGES, TRANSFORMS = ("Image", "CompressedImage"), ("TFMessage", "tfMessage")
 STANDARD_PACKAGES = ("sensor_msgs", "nav_msgs", "tf2_msgs", "tf")
-ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"  # no CDR message starts so
 
 log = logging.getLogger(__name__)
 
@@ -56,8 +47,8 @@ class Bag:
     def __init__(self, splits: dict[Path, rosbag1.Reader | rosbag2.Reader]) -> None:
         self._splits = dict(sorted(splits.items(), key=lambda item: item[1].start_time))
         self.format = storage_format(next(iter(splits)))
-        self.is_ros1 = _is_ros1(next(iter(splits)))
-        if any(_is_ros1(file) != self.is_ros1 for file in splits):
+        self.is_ros1 = is_ros1(next(iter(splits)))
+        if any(is_ros1(file) != self.is_ros1 for file in splits):
             raise InputError("holds both ROS 1 and ROS 2 bags; name one file")
         self.types = get_typestore(Stores.ROS1_NOETIC if self.is_ros1 else Stores.ROS2_HUMBLE)
         for name in ("tf/msg/tfMessage", "tf2_msgs/msg/TFMessage"):
@@ -65,6 +56,7 @@ class Bag:
             self.types.register(get_types_from_msg(fields, name))
         self._decode = self.types.deserialize_ros1 if self.is_ros1 else self.types.deserialize_cdr
         self.connections = [entry for split in splits.values() for entry in split.connections]
+        self.damaged: set[tuple[str, int]] = set()  # by topic and record time
         sizes: Counter[tuple[str, str]] = Counter()
         for connection in self.connections:
             sizes[_name_and_kind(connection)] += connection.msgcount
@@ -82,12 +74,15 @@ class Bag:
             wanted = {key: topic for key, topic in by_id.items() if topic and topic in topics}
             if not wanted:
                 continue
-            with _damage_reported(file):
+            with damage_reported(file):
                 connections = [entry for entry in split.connections if entry.id in wanted]
                 for connection, time, data in split.messages(connections):
-                    if data[:4] == ZSTD_MAGIC and not self.is_ros1:
-                        data = zstd.decompress(data)
-                    yield Record(wanted[connection.id], connection, time, data)
+                    yield Record(
+                        wanted[connection.id],
+                        connection,
+                        time,
+                        data if self.is_ros1 else unpacked(data),
+                    )
 
     def decode(self, record: Record) -> Message:
         """Return the message that `record` holds."""
@@ -96,21 +91,33 @@ class Bag:
         except Exception as error:  # generated code, which fails in any way on wrong bytes
             raise InputError(f"a message on {record.topic.name} is damaged") from error
 
+    def intact(self, record: Record) -> Message | None:
+        """Return the message that `record` holds, or None if it is damaged. `damaged` has those."""
+        try:
+            return self.decode(record)
+        except InputError:
+            self.damaged.add((record.topic.name, record.time))
+            return None
+
     def messages(self, topic: Topic) -> Iterator[Message]:
-        """Yield the decoded messages of one topic."""
-        return map(self.decode, self.records([topic]))
+        """Yield the intact messages of one topic."""
+        return filter(None, map(self.intact, self.records([topic])))
 
     def first(self, topic: Topic) -> Message:
         """Return a topic's first message."""
         for message in self.messages(topic):
             return message
-        raise InputError(f"the index lists messages on {topic.name} that are not there")
+        raise InputError(f"every message on {topic.name} is damaged or missing")
 
     def choose_topic(self, name: str = "") -> Topic:
         """Return the topic `name`, else the sole scan topic, /scan, /map or the sole usable one."""
         usable = [topic for topic in self.topics if topic.kind in (SCAN, GRID, *IMAGES)]
         if not usable:
-            raise InputError(f"has no scans, grids or images; its topics: {_listed(self.topics)}")
+            has_clouds = any(topic.kind == "PointCloud2" for topic in self.topics)
+            advice = "; pointcloud_to_laserscan turns a point cloud into scans" * has_clouds
+            raise InputError(
+                f"has no scans, grids or images; its topics: {_listed(self.topics)}{advice}"
+            )
 
         def named(wanted: str) -> list[Topic]:
             return [topic for topic in usable if topic.name == _absolute(wanted)]
@@ -131,43 +138,18 @@ def open_bag(path: Path) -> Iterator[Bag]:
         for file in storage_files(path):
             file.open("rb").close()  # a missing or forbidden file is not a damaged one
             try:
-                with _damage_reported(file):
-                    splits[file] = _open_split(file, stack)
+                with damage_reported(file):
+                    splits[file] = open_split(file, stack)
             except InputError as error:
                 damage.append(error)
         if not splits:
             raise damage[0] if damage else InputError("holds no .mcap, .db3 or .bag file")
         for problem in damage:
             log.warning("%s: using the other files, since %s", path, problem)
-        yield Bag(splits)
-
-
-def _open_split(file: Path, stack: ExitStack) -> rosbag1.Reader | rosbag2.Reader:
-    if _is_ros1(file):
-        return stack.enter_context(rosbag1.Reader(file))
-    # rosbags goes by the suffix, and takes the path of a database for a URL: give it a plain one.
-    plain = Path(stack.enter_context(TemporaryDirectory()), "split" + storage_format(file))
-    if file.suffix == ".zstd":
-        with zstd.open(file) as packed, plain.open("wb") as unpacked:
-            shutil.copyfileobj(packed, unpacked)
-    else:
-        plain.symlink_to(file.resolve())
-    return stack.enter_context(rosbag2.Reader(plain))
-
-
-@contextmanager
-def _damage_reported(file: Path) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # three parsers and their decompressors share no error type
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-            raise OutputError(f"{file}: no room to unpack it; set TMPDIR") from error
-        tool = REPAIR_TOOLS[storage_format(file)]
-        raise InputError(f"{file.name} is cut off or damaged; repair a copy with {tool}") from error
-
-
-def _is_ros1(file: Path) -> bool:
-    return storage_format(file) in (".bag", ".active")
+        bag = Bag(splits)
+        yield bag
+        for name, count in Counter(name for name, _ in bag.damaged).items():
+            log.warning("%s: left out %d damaged message(s) on %s", path, count, name)
 
 
 def _name_and_kind(connection: Connection) -> tuple[str, str]:

@@ -1,66 +1,69 @@
-"""Feed a bag's scans and poses to the cleaner that the node also uses."""
+"""Read a bag's scans and poses as one stream, on one clock."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
+from statistics import median
 
-from ...cleaning.scans.cleaner import ScanCleaner
-from ...cleaning.scans.mapper import Snapshot
-from ...cleaning.scans.settings import ScanSettings
-from ...errors import InputError
-from ...scan import Scan
-from ...transforms import MissingLinkError, Rigid
+from ...scan import Scan, stamp_seconds
+from ...transforms import Rigid, Transform
 from .copying import BagCopy
 from .poses import PoseSource
 from .reader import Bag, Record, Topic
 
+SURVEYED_SCANS = 25
+OTHER_CLOCK = 2.0  # seconds by which two streams' stamps may lag the recorder differently
+
 log = logging.getLogger(__name__)
 
 
-def replay_scans(
+def replay(
     bag: Bag,
-    topic: Topic,
-    settings: ScanSettings,
+    topics: list[Topic],
     *,
     progress: Callable[[Iterable[Record], int], Iterable[Record]],
     mount: Rigid | None = None,
     copy: BagCopy | None = None,
-) -> Snapshot:
-    """Return the evidence of all scans on `topic`. `copy` gets the bag with those scans cleaned."""
-    laser = Scan.from_message(bag.first(topic)).frame
-    poses = PoseSource(bag, laser, mount)
-    cleaner = ScanCleaner(
-        settings, (lambda clean: copy.write_scan(clean.scan.source, clean.ranges)) if copy else None
-    )
-    for link in poses.static:
-        cleaner.add_transform(link)
-    topics = bag.topics if copy else [topic, *poses.topics]
-    for record in progress(bag.records(topics), sum(entry.size for entry in topics)):
-        if record.topic == topic:
-            cleaner.add_scan(replace(Scan.from_message(bag.decode(record)), source=record))
-            _log_notes(cleaner)
+) -> Iterator[Scan | Transform]:
+    """Yield the scans on `topics`, with their records as `source`, and their robot's TF.
+
+    `mount` is that of the first topic's lidar. `copy` gets all records but those scans.
+    """
+    lead = Scan.from_message(bag.first(topics[0])).frame
+    poses = PoseSource(bag, topics[0], lead, mount)
+    lag = _common_lag([poses.early, *(_early_scans(bag, topic) for topic in topics)])
+    if lag is None:
+        log.info("the stamps are missing or on different clocks, so the record times are used")
+
+    def stamp(stated: float, record: Record) -> float:
+        return stated if stated and lag is not None else record.time * 1e-9 - (lag or 0)
+
+    yield from poses.static
+    read = bag.topics if copy else [*topics, *poses.topics]
+    for record in progress(bag.records(read), sum(topic.size for topic in read)):
+        if record.topic in topics and (message := bag.intact(record)):
+            scan = Scan.from_message(message)
+            yield replace(scan, stamp=stamp(scan.stamp, record), source=record)
             continue
         if copy:
             copy.write(record)
         if record.topic in poses.topics:
-            for link in poses.transforms(record):
-                cleaner.add_transform(link)
-    cleaner.flush()
-    return _finish(cleaner, topic, laser, poses.base)
+            yield from (
+                link._replace(stamp=stamp(link.stamp, record)) for link in poses.transforms(record)
+            )
 
 
-def _log_notes(cleaner: ScanCleaner) -> None:
-    for note in cleaner.take_notes():
-        log.log(logging.WARNING if note.is_warning else logging.INFO, "%s", note.text)
+def _early_scans(bag: Bag, topic: Topic) -> list[tuple[float, int]]:
+    records = islice(bag.records([topic]), SURVEYED_SCANS)
+    return [(stamp_seconds(scan.header), r.time) for r in records if (scan := bag.intact(r))]
 
 
-def _finish(cleaner: ScanCleaner, topic: Topic, laser: str, base: str | None) -> Snapshot:
-    snapshot, problem = cleaner.snapshot(), cleaner.problem
-    if snapshot is None and isinstance(problem, MissingLinkError) and base:
-        raise InputError(f"{problem}; give the place of '{laser}' on '{base}' with --mount X Y YAW")
-    if snapshot is None:
-        raise problem or InputError(f"no scan on {topic.name} has a valid return")
-    _log_notes(cleaner)
-    if cleaner.scans_skipped:
-        log.warning("%d of %d scans could not be placed", cleaner.scans_skipped, topic.size)
-    return snapshot
+def _common_lag(streams: list[list[tuple[float, int]]]) -> float | None:
+    """Return the seconds from stamp to record time, if all streams' stamps run and agree."""
+    streams = [stream for stream in streams if stream]
+    is_stuck = any(
+        len(stream) > 2 and len({stamp for stamp, _ in stream}) == 1 for stream in streams
+    )
+    lags = [median(time * 1e-9 - stamp for stamp, time in stream) for stream in streams]
+    return None if is_stuck or max(lags) - min(lags) > OTHER_CLOCK else lags[-1]

@@ -1,0 +1,1 @@
+"""Scans and rendered pictures to `Evidence`. Robust PCA across time is here."""

@@ -1,0 +1,75 @@
+"""Map a finished recording: track it, close its loops, and only then gather the evidence."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ...errors import InputError
+from ...scan import Scan, frame_name
+from ...tracking.notes import Note, Notes
+from ...tracking.odometry import Odometry
+from ...tracking.recording import Recording, Track
+from ...transforms import MissingLinkError, Transform
+from .mapper import Mapper, Snapshot
+from .settings import ScanSettings
+
+BATCH = 8  # scans placed at once; most then have their transforms at the first try
+PATIENCE = 10.0  # seconds for which a scan waits for its transforms; a recording is in no hurry
+
+
+class Recorded(NamedTuple):
+    """The evidence, where the leading lidar went, and what to tell the user."""
+
+    snapshot: Snapshot
+    track: Track
+    notes: list[Note]
+
+
+def map_recording(
+    messages: Iterable[Scan | Transform], settings: ScanSettings, lidar: str = ""
+) -> Recorded:
+    """Return the evidence of all `messages`. The frame `lidar` leads, or else the first scan's."""
+    notes = Notes(math.inf)
+    odometry, recording = (
+        Odometry(PATIENCE, settings.odom_frame, settings.grid_frame, notes),
+        Recording(notes),
+    )
+    odometry.lidar, scans, problems = lidar, 0, dict[str, InputError]()
+
+    def advance(*, flush: bool = False) -> None:
+        for scan, reading in odometry.release(flush=flush):
+            if isinstance(reading, InputError):
+                problems[scan.frame] = reading
+            else:
+                recording.add(reading)
+
+    for message in messages:
+        if isinstance(message, Transform):
+            odometry.add_transform(message)
+            continue
+        scans += 1
+        try:
+            message.check()
+            message.check_returns()
+        except InputError as error:
+            problems[message.frame] = error
+        else:
+            odometry.add_scan(message)
+        if scans % BATCH == 0:
+            advance()
+    advance(flush=True)
+    if unused := [error for frame, error in problems.items() if frame not in recording.lidars]:
+        raise unused[0]
+
+    track, sweeps = recording.solve()
+    if settings.grid_frame and frame_name(settings.grid_frame) != track.frame:
+        raise MissingLinkError(settings.grid_frame, odometry.lidar, "TF never reaches it")
+    if track.placed < scans:
+        notes.warn(f"{scans - track.placed} of {scans} scans could not be placed")
+    mapper = Mapper(settings)
+    for placed in sweeps:
+        mapper.add(*placed)
+    snapshot = mapper.snapshot(track.frame, 0.0)
+    if snapshot is None:
+        raise InputError(f"no return is within max_range, {settings.max_range:g} m")
+    return Recorded(snapshot, track, notes.take())

@@ -1,0 +1,12 @@
+"""Trajectories in the TUM format: a line for each pose, as `stamp x y z qx qy qz qw`."""
+
+import numpy as np
+
+from ..arrays import Floats, Points
+
+
+def tum_text(stamps: Floats, places: Points, headings: Floats) -> bytes:
+    """Return level poses at height 0."""
+    rows = zip(stamps, places, np.sin(headings / 2), np.cos(headings / 2), strict=True)
+    lines = (f"{t:.6f} {at.real:.4f} {at.imag:.4f} 0 0 0 {z:.7f} {w:.7f}\n" for t, at, z, w in rows)
+    return "".join(lines).encode()

@@ -1,0 +1,1 @@
+"""Where each scan was taken: odometry, scan matching and loops. No files, no ROS."""

@@ -1,0 +1,103 @@
+"""Surfaces: evenly spaced points with their normals, which is what scans are matched by."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats, Integers, Mask, Points
+from .planar import AT_REST, Planar
+from .sweep import Sweep
+
+SPACING = 0.07  # metres between points
+RANGE_NOISE = 0.015  # metres
+WIDEST_GAP = 1.0  # metres between two beams on a wall that they graze
+
+
+@dataclass(frozen=True, eq=False)
+class Surfaces:
+    """A normal points to the side from which it was seen. It is 0 at a post or a corner."""
+
+    points: Points
+    normals: Points
+
+    @classmethod
+    def joined(cls, parts: "list[Surfaces]") -> "Surfaces":
+        """Return all points of `parts`."""
+        return cls(
+            *(np.concatenate(x) for x in zip(*((p.points, p.normals) for p in parts), strict=True))
+        )
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def __getitem__(self, chosen: Any) -> "Surfaces":
+        return Surfaces(self.points[chosen], self.normals[chosen])
+
+    def moved(self, pose: Planar) -> "Surfaces":
+        """Return these surfaces in the parent frame of `pose`."""
+        return Surfaces(pose.apply(self.points), self.normals * np.exp(1j * pose.turn))
+
+    def thinned(self, spacing: float = SPACING) -> "Surfaces":
+        """Keep the first point in each square of side `spacing`."""
+        return self[np.unique(cell_keys(self.points, spacing), return_index=True)[1]]
+
+    def nearest(self, points: Points, reach: float) -> tuple[Integers, Mask]:
+        """Return the index of the nearest to each of `points`, and if that is within `reach`."""
+        places = np.ascontiguousarray(points, complex).view(float).reshape(-1, 2)
+        indices = self._tree.query(places, distance_upper_bound=reach)[1]
+        found = indices < len(self.points)
+        return indices * found, found
+
+    @cached_property
+    def _tree(self) -> Any:
+        from scipy.spatial import cKDTree  # a slow import, which saved maps may do without
+
+        places = np.ascontiguousarray(self.points, complex).view(float).reshape(-1, 2)
+        return cKDTree(places, balanced_tree=False, compact_nodes=False)
+
+
+def cell_keys(points: Points, side: float) -> Points:
+    """Return a value that is equal for the points in one square."""
+    return np.asarray(np.floor(points.real / side) * 2**26 + np.floor(points.imag / side))
+
+
+def surfaces_of(sweep: Sweep, motion: Planar) -> tuple[Surfaces, Floats]:
+    """Return what `sweep` shows with its `motion` taken out, and each point's phase."""
+    returns = sweep.placed(AT_REST, motion).returns
+    points, phases = _evenly_spaced(returns, sweep.phases[sweep.returned])
+    return _with_normals(points, sweep.origin), phases
+
+
+def _evenly_spaced(returns: Points, phases: Floats) -> tuple[Points, Floats]:
+    """Average each run of successive `returns` that spans about `SPACING`, and their `phases`."""
+    if len(returns) < 5:
+        return returns, phases
+    chords = abs(returns[4:] - returns[:-4]) / 4  # over several beams, or noise would add length
+    steps = abs(np.diff(returns))
+    steps[2:-1] = np.where(steps[2:-1] < SPACING, np.minimum(steps[2:-1], chords), steps[2:-1])
+    runs = steps.cumsum() // SPACING
+    starts = np.flatnonzero(np.diff(runs, prepend=(-1, 0)))
+    counts = np.diff(starts, append=len(returns))
+    points, phases = (np.add.reduceat(each, starts) / counts for each in (returns, phases))
+    return np.asarray(points, complex), np.asarray(phases, float)
+
+
+def _with_normals(points: Points, origin: complex) -> Surfaces:
+    """Fit a line through each of a sweep's `points` and those beside it: five, or else three."""
+    normals, rays = np.zeros(len(points), complex), points - origin
+    for half in (1, 2):
+        count = len(points) - 2 * half
+        if count < 1:
+            break
+        windows = np.array([points[first : first + count] for first in range(2 * half + 1)])
+        gaps = abs(np.diff(windows, axis=0))
+        windows -= windows.mean(axis=0)
+        moment, spread = (windows * windows).sum(axis=0), (abs(windows) ** 2).sum(axis=0)
+        # Any two things lie on a line. Beams on one surface land at gaps that change slowly.
+        is_line = spread - abs(moment) < 2 * len(windows) * (RANGE_NOISE * half / 2) ** 2
+        is_line &= (gaps.max(axis=0) < 2.5 * gaps.min(axis=0)) & (gaps.max(axis=0) < WIDEST_GAP)
+        normals[half:-half][is_line] = 1j * np.exp(0.5j * np.angle(moment[is_line]))
+    normals[(normals * rays.conj()).real > 0] *= -1
+    return Surfaces(points, normals)

@@ -1,0 +1,185 @@
+"""Follow the lidar from scan to scan, by matching each against the surfaces that have stayed."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+from .body import without_body
+from .guessing import COASTING, SPEED_SPAN, Guess, Guesser
+from .landmarks import Landmarks
+from .lidar import Lidar
+from .matching import CLOSE, EXACT, HELD, Doubt, Match, match
+from .odometry import Reading
+from .planar import AT_REST, Planar
+from .search import search
+from .surfaces import Surfaces, surfaces_of
+from .sweep import Sweep
+
+FEWEST, ENOUGH = 8, 256  # points of a scan that are matched
+KEY_METRES, KEY_SECONDS = 0.2, 2.0  # between the scans that are added to the landmarks
+LOST, GOOD = 0.25, 0.6  # fits: one that places no scan, and one at which little of it is new
+RETRY = 0.75  # of the usual fit; with less, the guess may have been too far off
+BETTER = 0.1  # fit by which another place must beat the guessed one, and again for each metre
+CREEP = 0.1  # metres a second that a lidar may move unnoticed
+FURTHEST = 15.0  # metres of a search; it grows by a metre and a radian in each blind second
+WIDE = Doubt(0.2, 0.1)
+
+
+class Fix(NamedTuple):
+    """Where the leading lidar was halfway through a sweep, and how it moved during it."""
+
+    pose: Planar
+    motion: Planar
+    sweep: Sweep  # in its frame: right side up, without the robot's body, but still skewed
+    is_untested: bool = False  # it turned, before the sweep's timing was put to the test
+    shows_mirror: bool = False  # so every earlier fix is wrong
+    shows_timing: bool = False  # so every earlier fix in a turn is skewed
+
+
+class Attempt(NamedTuple):
+    """A match, and the surfaces that were matched, with the motion of `guess` taken out."""
+
+    found: Match
+    scan: Surfaces
+    phases: Floats
+    guess: Guess
+
+
+class Tracker:
+    """Poses are in the frame of the first scan. Surfaces are remembered for `memory` metres."""
+
+    def __init__(self, memory: float) -> None:
+        self._memory, self.is_upside_down = memory, False
+        self.lidars: dict[str, Lidar] = {}
+        self.start_over()
+
+    def start_over(self) -> None:
+        """Forget the poses and surfaces, but not which side is up, nor the lidars' timing."""
+        self.guesser, self.pose, self.travelled = Guesser(), AT_REST, 0.0
+        self.slack = np.zeros((2, 2))  # metres, by direction, for which nothing held the pose
+        self._has_moved = False
+        self.forget()
+        for lidar in self.lidars.values():
+            lidar.start_over()
+
+    def forget(self) -> None:
+        """Go on from the next scan, wherever it was taken."""
+        self.landmarks = Landmarks(self._memory)
+        self.last: Reading | None = None  # that was placed
+        self._odometry: Planar | None = None  # at that scan; carried on through a silence
+        self._keys: dict[str, tuple[Planar, float]] = {}
+
+    def guesses(self, reading: Reading) -> list[Guess]:
+        """Return the steps from `pose` that may lead to `reading`, the likeliest first."""
+        if reading.lidar not in self.lidars:
+            self.lidars[reading.lidar] = Lidar(reading)
+        return self.guesser.guesses(self._driven(reading), reading.rate, self._seconds(reading))
+
+    def add(self, reading: Reading) -> Fix | None:
+        """Place the next scan, if it can be."""
+        guesses, seconds = self.guesses(reading), self._seconds(reading)
+        lidar = self.lidars[reading.lidar]
+        whole = reading.sweep.mirrored() if self.is_upside_down else reading.sweep
+        sweep = without_body(whole, lidar.body.cells)
+        if (attempt := self._best(sweep, guesses, lidar, seconds)) is None:
+            return None
+
+        found, scan, phases, guess = attempt
+        if not (self._has_moved or guess.is_odometry):  # or it would coast off after a passer-by
+            found = found.firmly(self.pose)
+        self._has_moved |= bool(found.pose.size() > KEY_METRES)
+        self._move(found, guess, reading)
+        rate = guess.rate if guess.is_odometry else self.guesser.rate
+        motion = Planar(lidar.motion(rate).shift, lidar.motion(guess.rate).turn + found.skew)
+        if self._is_key(reading) or found.fit < GOOD:
+            self._keys[reading.lidar] = self.pose, reading.time
+            seen = scan.moved(Planar(0j, found.skew * phases)).moved(self.pose)
+            self.landmarks.add(seen, sweep.placed(self.pose, motion), self.travelled)
+
+        lidar.body.add(whole, self.pose)
+        lidar.usual_fit += (found.fit - lidar.usual_fit) / 5 if lidar.usual_fit else GOOD
+        shows_timing = len(scan) >= FEWEST and lidar.try_timings(sweep, self.pose, rate, seconds)
+        shows_mirror = self.guesser.is_mirrored and not self.is_upside_down
+        if shows_mirror:  # which also spoiled the trials of the timing
+            self.is_upside_down, self.lidars = True, {}
+        return Fix(self.pose, motion, sweep, lidar.is_untested(rate), shows_mirror, shows_timing)
+
+    def _seconds(self, reading: Reading) -> float:
+        return max(reading.time - self.last.time, 0.0) if self.last else 0.0
+
+    def _odometry_at(self, reading: Reading) -> Planar | None:
+        pose = reading.odometry if reading.frames.moves else None
+        return pose and self.lidars[reading.lidar].halfway(pose, reading)
+
+    def _driven(self, reading: Reading) -> Planar | None:
+        """Return the odometry's step since the last fix."""
+        now = self._odometry_at(reading)
+        if self.last is None or now is None:
+            return now and AT_REST
+        is_same = reading.frames.has_odometry_of(self.last.frames)
+        return self._odometry.to(now) if self._odometry and is_same else None
+
+    def _is_key(self, reading: Reading) -> bool:
+        pose, time = self._keys.get(reading.lidar, (self.pose, -math.inf))
+        return bool(pose.to(self.pose).size(1) > KEY_METRES or reading.time - time > KEY_SECONDS)
+
+    def _move(self, found: Match, guess: Guess, reading: Reading) -> None:
+        step, seconds = self.pose.to(found.pose), self._seconds(reading)
+        if found.fit >= (LOST + GOOD) / 2:
+            self.guesser.learn(step, self._driven(reading), seconds)
+        if found.pinned < HELD and not guess.is_odometry:
+            metres, loose = (
+                (abs(guess.rate.shift) + CREEP) * min(seconds, COASTING),
+                found.directions[:, :1],
+            )
+            self.slack = self.slack + metres * loose @ loose.T
+        self._odometry = self._odometry_at(reading) or (self._odometry and self._odometry @ step)
+        self.pose, self.last = found.pose, reading
+        self.travelled += abs(step.shift)
+
+    def _best(
+        self, sweep: Sweep, guesses: list[Guess], lidar: Lidar, seconds: float
+    ) -> Attempt | None:
+        """Match from the likeliest guess. Only if that fits badly, try the others, then search."""
+        known, guess = self.landmarks.steady, guesses[0]
+
+        def attempt(guess: Guess, doubt: Doubt, start: Planar | None = None) -> Attempt:
+            scan, phases = surfaces_of(sweep, lidar.motion(guess.rate))
+            start = start or self.pose @ guess.step
+            if min(len(known), len(scan)) < FEWEST:
+                return Attempt(Match(start, 0.0, 0.0, np.zeros(2), np.eye(2)), scan, phases, guess)
+            thin = slice(None, None, len(scan) // ENOUGH + 1)
+            skew = doubt.radians * abs(lidar.sweep_time) / max(seconds, SPEED_SPAN)
+            skew += abs(guess.rate.turn) * lidar.time_doubt + EXACT
+            return Attempt(
+                match(scan[thin], known, start, doubt._replace(skew=skew), phases[thin]),
+                scan,
+                phases,
+                guess,
+            )
+
+        def merit(other: Attempt) -> float:
+            metres = min(float(first.found.pose.to(other.found.pose).size(1)), 2)
+            return other.found.fit - BETTER * (1 + metres) * (other is not first)
+
+        enough, first = RETRY * lidar.usual_fit, attempt(guess, guess.doubt)
+        if first.found.fit >= enough or len(known) < FEWEST:
+            return first
+        others, blind = [attempt(each, WIDE) for each in guesses], seconds * (not guess.is_odometry)
+        if max(other.found.fit for other in others) < enough:
+            last, doubt = others[-1], guess.doubt
+            reach = min(1 + abs(guess.step.shift) + 3 * doubt.metres + blind, FURTHEST)
+            fits = search(
+                last.scan, known, self.pose @ last.guess.step, reach, 1 + 5 * doubt.radians + blind
+            )
+            others += [
+                attempt(last.guess, Doubt(CLOSE, CLOSE), fit.pose)
+                for fit in fits[:1]
+                if fit.fit >= enough
+            ]
+        best = max([first, *others], key=merit)
+        # After a blind spell it could be anywhere, so it must fit as well as scans usually do.
+        is_placed = best.found.fit >= max(LOST, enough * (blind > COASTING))
+        return best if is_placed else first if guess.is_odometry else None
