@@ -11,9 +11,9 @@ from .matching import Doubt
 from .planar import AT_REST, Planar
 
 LOCATED = Doubt(0.03, 0.01)  # of a pose from SLAM
-TOLERANCES = (100, 10, 3)  # standard deviations; SLAM's poses pull from afar, then only if near
-FIRST_POSES, ASKEW = 7, 0.02  # that set the first heading; radians by which they may move it
-JUMP = 0.25  # metres from SLAM's last pose at which its frame has moved since
+AFAR, NEARBY = 100, 2  # standard deviations within which it pulls, at first and at last
+FIRST_POSES, ASKEW = 7, 0.05  # that set the first heading; radians by which they may move it
+JUMP = 0.25  # metres by which SLAM's frame must move a typical return to have jumped
 SAMPLES, IN_SIGHT = 500, 8.0  # poses compared, and metres between two of them
 BEND = 0.025  # radians by which their headings may part over the whole route
 AGREED = 0.08  # metres by which they may misplace a typical return
@@ -43,7 +43,8 @@ class Route(NamedTuple):
 
     def starting_at(self, known: Integers, odometry: Planar) -> "Route":
         """Return the route from the first pose of the `odometry`."""
-        offsets = odometry.turn[:FIRST_POSES] - self.poses.turn[known[:FIRST_POSES]]
+        known = known[:FIRST_POSES]
+        offsets = odometry.turn[: len(known)] - self.poses.turn[known]
         return self.through(known[0], steadied(odometry.pick(0), offsets))
 
     def drawn_to(self, known: Integers, located: Planar) -> "Route":
@@ -57,9 +58,15 @@ class Route(NamedTuple):
             Step(origin, at, places.pick(i), LOCATED.information, True)
             for i, at in enumerate(stations)
         ]
+        # Before a jump, SLAM's poses may be in another frame. They pull only where they agree.
+        told, tracked = (
+            p.pick(slice(-1)).to(p.pick(slice(1, None)))
+            for p in (places, self.chain.pick(stations))
+        )
+        since = np.flatnonzero(np.append(True, told.to(tracked).size() > JUMP))[-1]
         solved = Planar(*map(np.append, start.solved, AT_REST))
-        for tolerance in TOLERANCES:
-            solved = optimised(solved, self.steps + pulls, tolerance, origin)
+        solved = optimised(solved, self.steps + pulls[since:], AFAR, origin)
+        solved = optimised(solved, self.steps + pulls, NEARBY, origin)
         route = self._replace(solved=solved.pick(slice(-1)))
         has_jumped = route.poses.pick(known[-1]).to(located.pick(-1)).size() > JUMP
         return route.through(known[-1], located.pick(-1)) if has_jumped else route

@@ -29,6 +29,11 @@ class Guess(NamedTuple):
     doubt: Doubt
     is_odometry: bool
 
+    def turning(self, factor: float) -> "Guess":
+        """Return this guess with `factor` times its turn."""
+        step, rate = (each._replace(turn=factor * each.turn) for each in (self.step, self.rate))
+        return self._replace(step=step, rate=rate)
+
 
 class Guesser:
     """Learns how far each guess can be trusted, and how the odometry relates to the true steps.

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from ..errors import InputError
-from .anchoring import ASKEW, FIRST_POSES, steadied
+from .anchoring import FIRST_POSES, steadied
 from .frames import Frames
 from .notes import UPSIDE_DOWN, Notes
 from .odometry import Reading
@@ -18,6 +18,7 @@ DRIFT = 0.06  # odometry that is no longer good enough
 CLOSURE = 0.3  # a correction by SLAM that shows as doubled walls
 ELSEWHERE = 10.0  # a jump after which the old map has nothing to do with the new poses
 MISSES = 4  # scans in a row; a sudden turn can spoil the match of a few
+DRIFT_SHARE = 0.01  # of the distance from the start, by which tracking may err too
 JUMP_DOUBT = 1.0  # seconds for which such a jump must last
 YOUNG = 10.0  # seconds of tracking that are given up, rather than kept in the wrong place
 SEARCH_PERIOD = 0.5  # seconds between searches for a lidar that is lost
@@ -73,7 +74,7 @@ class LiveTracker:
             pose and lidar.halfway(pose, reading) for pose in (reading.odometry, reading.located)
         )
         by_odometry = lidar.motion(reading.rate or AT_REST)
-        pose, motion = self._smoothed(fix, odometry, by_odometry)
+        pose, motion = self._smoothed(fix, odometry, by_odometry, reading.frames.moves)
         smooth = fix.sweep.placed(pose, motion)
         if fix.is_untested:
             return None
@@ -115,14 +116,14 @@ class LiveTracker:
         raise LostError
 
     def _smoothed(
-        self, fix: Fix, odometry: Planar | None, by_odometry: Planar
+        self, fix: Fix, odometry: Planar | None, by_odometry: Planar, moves: bool
     ) -> tuple[Planar, Planar]:
         """Return the pose in the smooth frame, and the motion during the sweep."""
-        if len(self._firsts) < FIRST_POSES and (odometry or not self._firsts):
+        if len(self._firsts) < FIRST_POSES and ((odometry and moves) or not self._firsts):
             self._firsts.append((odometry or AT_REST) @ fix.pose.inverse())
             self._in_odom = steadied(self._firsts[0], [first.turn for first in self._firsts])
         pose, motion = self._in_odom @ fix.pose, fix.motion
-        allowed = DRIFT + ASKEW / 2 * abs(fix.pose.shift)
+        allowed = DRIFT + DRIFT_SHARE * abs(fix.pose.shift)
         self._misses = (self._misses + 1) * bool(odometry and pose.to(odometry).size() > allowed)
         self._has_drifted |= self._misses > MISSES
         is_good = odometry and not (self._has_drifted or self._misses)

@@ -12,7 +12,6 @@ from .surfaces import Surfaces
 CLOSE = 0.04  # metres; the robust weight's final scale. Much further off is another object.
 TOUCH = 0.15  # metres from a point within which its line holds
 NOISE = 0.05  # metres of error for each point; more than the range noise, as neighbours err alike
-POST_WEIGHT = 0.5
 ROUGHNESS = 0.01  # share of the points' weight that noisy normals give to any direction
 HELD, PINNED = 2.0, 6.0  # points that fix a pose in one direction, and that leave no doubt
 EXACT = 1e-6
@@ -78,7 +77,7 @@ def match(
         normals[is_post] = offsets[is_post] / (abs(offsets[is_post]) + EXACT)
         rows[0], rows[1], rows[2] = normals.real, normals.imag, (arms.conj() * normals).imag
         rows[3], misses = rows[2] * phases, (offsets * normals.conj()).real
-        worth, step = found * np.where(is_post, POST_WEIGHT, 1) / NOISE**2, np.zeros(4)
+        worth, step = found / NOISE**2, np.zeros(4)
         for _ in range(2):  # a lookup costs more than a solution
             rows[4] = misses + step @ rows[:4]
             weights = worth / (1 + (rows[4] / scale) ** 2) ** 2
@@ -92,9 +91,12 @@ def match(
             break
         scale = max(CLOSE, min(0.85 * scale, max(2 * moved, scale / 2)))
     fit = float(np.mean(found / (1 + (rows[4] / (1.5 * CLOSE)) ** 2) ** 2))
-    holds, directions = np.linalg.eigh(sums[:2, :2] * NOISE**2)
+    # A curved corridor resists a shift, but not one with a turn.
+    hold = sums[:2, :2] - np.outer(sums[:2, 2], sums[:2, 2]) / (sums[2, 2] + prior[2])
+    holds, directions = np.linalg.eigh(hold * NOISE**2)
     holds -= ROUGHNESS * holds.sum()
     # Along a bare corridor only noise has pulled, so there the guess stands.
-    x, y = directions @ (np.clip(holds / HELD, 0, 1) * (state[:2] @ directions))
-    pose = Planar(guess.shift + complex(x, y), guess.turn + state[2])
+    slide = directions @ (np.clip(1 - holds / HELD, 0, 1) * (state[:2] @ directions))
+    turn = state[2] + slide @ sums[:2, 2] / (sums[2, 2] + prior[2])
+    pose = Planar(guess.shift + complex(*(state[:2] - slide)), guess.turn + turn)
     return Match(pose, float(state[3]), fit, holds, directions)

@@ -22,7 +22,9 @@ from .tracker import Fix, Tracker
 
 MEMORY = 15.0  # metres of travel; a longer way back is a loop, and left to the pose graph
 STATION_METRES, STATION_REACH = 1.0, 15.0
-SECONDS, METRES = 0.175, 0.4  # a scan that is sooner and nearer than this adds little
+SOONEST, SECONDS = 0.045, 0.35  # between two scans that are matched: at least, and at most
+METRES = 0.6  # by which a typical return may have moved in between
+BLIND = 6.0  # metres of slack that are worth a warning
 KEYFRAMES = 0.5  # metres or radians between the scans that SLAM keeps
 LOST_SCANS = 8  # in a row, after which tracking starts afresh and a loop must join the two parts
 LEAST_PLACED = 0.85  # share of the scans; with fewer, the rest cannot be trusted either
@@ -48,7 +50,7 @@ class Track(NamedTuple):
 
 
 class Recording:
-    """Takes readings in order. It holds the returns of about five scans for each second."""
+    """Takes readings in order. It holds the returns of three to five scans for each second."""
 
     def __init__(self, notes: Notes) -> None:
         self._notes, self._tracker = notes, Tracker(MEMORY)
@@ -108,6 +110,16 @@ class Recording:
                 f"the lidar cannot be tracked: only {share:.0%} of the scans fit together. "
                 "Record more scans a second, move more slowly, or add odometry"
             )
+        slack = self._tracker.slack.trace()
+        if (
+            not entries[-1].reading.frames.moves
+            and self._tracker.travelled > BLIND
+            and slack > BLIND
+        ):
+            self._notes.warn(
+                f"for about {slack:.0f} m the scans showed no motion along the way, as in a bare "
+                "corridor; check its length in the map, or record odometry"
+            )
         tracked = Planar.stack([entry.pose or AT_REST for entry in entries])
         chain = Planar.stack([station.pose for station in self._stations])
         route = Route(
@@ -117,10 +129,11 @@ class Recording:
 
     def _adds_little(self, reading: Reading) -> bool:
         seconds = reading.time - self._matched_at.get(reading.lidar, -math.inf)
-        if seconds >= SECONDS:
+        period = reading.time * len(self._matched_at) / max(len(self._entries), 1)  # stamps jitter
+        if seconds + period > SECONDS or period > SECONDS / 2:
             return False
         step, _, doubt, _ = self._tracker.guesses(reading)[0]
-        return bool(seconds < SECONDS / 4 or step.size() + Planar(*doubt[:2]).size() < METRES)
+        return bool(seconds < SOONEST or step.size() + Planar(*doubt[:2]).size() < METRES)
 
     def _track_next(self, reading: Reading) -> Fix | None:
         if self._lost == LOST_SCANS:
@@ -167,7 +180,11 @@ class Recording:
                 f"{math.degrees(mount.turn):.0f} degrees from where TF has it"
             )
         known, given = np.array(list(told)), Planar.stack(list(told.values())) @ mount
-        route = route.drawn_to(known, given) if frames.is_slam else route.starting_at(known, given)
+        route = (
+            route.drawn_to(known, given)
+            if frames.is_slam
+            else route.starting_at(known[: None if frames.moves else 1], given)
+        )
         poses = route.poses
         given = filled(poses, known, given)
         is_given = mount == AT_REST and agree(given, poses)
@@ -212,6 +229,6 @@ class Recording:
 
 def _along(times: list[float], known: Floats, values: Any) -> Any:
     """Interpolate. The first stamp lies half a sweep before the first pose, so go on past that."""
-    if len(known) > 1 and known[1] - known[0] > SECONDS / 4:
+    if len(known) > 1 and known[1] - known[0] > SOONEST:
         known, values = (np.append(2 * each[0] - each[1], each) for each in (known, values))
     return np.interp(times, known, values)

@@ -10,7 +10,7 @@ from .body import without_body
 from .guessing import COASTING, SPEED_SPAN, Guess, Guesser
 from .landmarks import Landmarks
 from .lidar import Lidar
-from .matching import CLOSE, EXACT, HELD, Doubt, Match, match
+from .matching import CLOSE, EXACT, HELD, PINNED, Doubt, Match, match
 from .odometry import Reading
 from .planar import AT_REST, Planar
 from .search import search
@@ -22,6 +22,7 @@ KEY_METRES, KEY_SECONDS = 0.2, 2.0  # between the scans that are added to the la
 LOST, GOOD = 0.25, 0.6  # fits: one that places no scan, and one at which little of it is new
 RETRY = 0.75  # of the usual fit; with less, the guess may have been too far off
 BETTER = 0.1  # fit by which another place must beat the guessed one, and again for each metre
+SLIP = 0.1  # share of a step by which odometry may be wrong
 CREEP = 0.1  # metres a second that a lidar may move unnoticed
 FURTHEST = 15.0  # metres of a search; it grows by a metre and a radian in each blind second
 WIDE = Doubt(0.2, 0.1)
@@ -129,9 +130,10 @@ class Tracker:
         step, seconds = self.pose.to(found.pose), self._seconds(reading)
         if found.fit >= (LOST + GOOD) / 2:
             self.guesser.learn(step, self._driven(reading), seconds)
-        if found.pinned < HELD and not guess.is_odometry:
+        if found.pinned < PINNED and (guess.is_odometry or found.pinned < HELD):
+            metres = (abs(guess.rate.shift) + CREEP) * min(seconds, COASTING)
             metres, loose = (
-                (abs(guess.rate.shift) + CREEP) * min(seconds, COASTING),
+                SLIP * abs(step.shift) if guess.is_odometry else metres,
                 found.directions[:, :1],
             )
             self.slack = self.slack + metres * loose @ loose.T
@@ -167,6 +169,9 @@ class Tracker:
         enough, first = RETRY * lidar.usual_fit, attempt(guess, guess.doubt)
         if first.found.fit >= enough or len(known) < FEWEST:
             return first
+        # A hand may stop or reverse a turn at once, which also skews the sweep the other way.
+        coasting = next(each for each in guesses if not each.is_odometry)
+        guesses = [*guesses, coasting.turning(-1), coasting.turning(0)]
         others, blind = [attempt(each, WIDE) for each in guesses], seconds * (not guess.is_odometry)
         if max(other.found.fit for other in others) < enough:
             last, doubt = others[-1], guess.doubt

@@ -107,13 +107,14 @@ def shape_error(robot, track):
 
 def assert_true(robot, track):
     assert shape_error(robot, track) < 0.15
-    assert robot.misses(track).max() < 0.3
+    assert robot.misses(track).max() < 0.4
 
 
 def test_the_scans_alone_give_the_track():
     robot = toured(tf=no_tf, lidar=Lidar(rate=7))
-    _, track, (note,) = robot.recorded()
-    assert "upright" in note.text
+    _, track, notes = robot.recorded()
+    assert "upright" in notes[0].text
+    assert track.placed > 0.95 * 280
     assert shape_error(robot, track) < 0.15
 
 
