@@ -29,11 +29,11 @@
     max_range: 20.0
     # A lasting change is in the map after being in view for this long (2 to 600 s)
     settle_time: 20.0
-    # Frame of the map built from scans; if empty, the odometry frame until 'map' appears
+    # Frame of the map built from scans; if empty, 'map', or else anchored in the odometry's
     grid_frame: ""
-    # Frame of the odometry, in which moving returns are found
+    # Frame of the odometry, which is a first guess for tracking
     odom_frame: "odom"
-    # How long a scan waits for odometry before it is passed on unchanged (0 to 5 s)
+    # How long a scan waits for odometry before it is placed without (0 to 5 s)
     transform_wait: 0.2
 
     # Side of a pixel in a rendered scan or a bare map image (0.001 to 10 m)

@@ -1,15 +1,23 @@
-"""Draw the pictures of the README and of method.md from simulated surveys."""
+"""Draw the pictures of the README, method.md and scans.md from simulated surveys.
+
+Run it as `python -m docs.images.maps`.
+"""
 
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import cv2
 import numpy as np
 
-from rpca_map_cleaner import Settings, clean
+from bench.recording import drive, write_bag
+from rpca_map_cleaner import Settings, clean, load_map
+from rpca_map_cleaner.cli.main import main
 from rpca_map_cleaner.formats.shades import to_shades
 from rpca_map_cleaner.sim.buildings import BORDER, DEPOT, build, office
-from rpca_map_cleaner.sim.survey import surveyed_map
+from rpca_map_cleaner.sim.lidar import BUSY_DAY
+from rpca_map_cleaner.sim.routes import tour
+from rpca_map_cleaner.sim.survey import dead_reckoned, slam_map, surveyed_map
 
 FOLDER = Path(__file__).parent
 RED, FONT = (30, 40, 200), cv2.FONT_HERSHEY_SIMPLEX
@@ -61,5 +69,21 @@ def method():
     return np.vstack([np.hstack(top), np.hstack(bottom)])
 
 
+def tracking():
+    world = office(angle=np.radians(12))
+    route = tour(world)
+    with TemporaryDirectory() as scratch:
+        bag, output = Path(scratch, "bag"), Path(scratch, "clean.yaml")
+        write_bag(bag, drive(world, route, route.duration, faults=BUSY_DAY))
+        main(["clean", str(bag), "-o", str(output)])
+        cleaned = load_map(output)
+    by_odometry = slam_map(dead_reckoned(world), cleaned)
+    x, y, width, height = cv2.boundingRect(np.uint8(cleaned.cells == 0))
+    window = np.s_[max(y - 40, 0) : y + height + 40, max(x - 40, 0) : x + width + 40]
+    grids = {"By odometry": by_odometry, "Tracked and cleaned": cleaned}
+    return np.hstack([titled(enlarged(to_shades(g.cells[window])), t) for t, g in grids.items()])
+
+
+cv2.imwrite(str(FOLDER / "tracking.png"), tracking())
 cv2.imwrite(str(FOLDER / "before_after.png"), before_and_after())
 cv2.imwrite(str(FOLDER / "method.png"), method())

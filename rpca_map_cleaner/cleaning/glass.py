@@ -48,5 +48,6 @@ def _outdoors(evidence: Evidence, indoors: Mask) -> Mask:
     is_large = parts.tally(patches) * evidence.resolution**2 > SMALLEST
     views = beyond & parts.paint(is_large & parts.touching(grow(glass, near)))
     nooks = evidence.obstacle & evidence.sure & grow(indoors, 3 * near)
+    nooks &= ~grow(views & glass, near)
     outliers = evidence.obstacle & ~evidence.sure & grow(views, evidence.span(WING))
     return views | (grow(views, evidence.span(LONG)) | outliers) & ~walls & ~nooks

@@ -75,7 +75,9 @@ class Route(NamedTuple):
 def steadied(first: Planar, offsets: ArrayLike) -> Planar:
     """Return the `first` pose, turned as the first few `offsets` of heading agree: one may err."""
     turns = np.unwrap(np.asarray(offsets, float))
-    return first @ Planar(0j, float(np.clip(np.median(turns) - turns[0], -ASKEW, ASKEW)))
+    usual = np.median(turns)
+    do_agree = np.median(abs(turns - usual)) < ASKEW / 5 and abs(usual - turns[0]) < ASKEW
+    return first @ Planar(0j, float(usual - turns[0])) if do_agree else first
 
 
 def filled(poses: Planar, known: Integers, given: Planar) -> Planar:

@@ -74,7 +74,7 @@ class LiveTracker:
             pose and lidar.halfway(pose, reading) for pose in (reading.odometry, reading.located)
         )
         by_odometry = lidar.motion(reading.rate or AT_REST)
-        pose, motion = self._smoothed(fix, odometry, by_odometry, reading.frames.moves)
+        pose, motion = self._smoothed(fix, odometry, by_odometry)
         smooth = fix.sweep.placed(pose, motion)
         if fix.is_untested:
             return None
@@ -116,10 +116,10 @@ class LiveTracker:
         raise LostError
 
     def _smoothed(
-        self, fix: Fix, odometry: Planar | None, by_odometry: Planar, moves: bool
+        self, fix: Fix, odometry: Planar | None, by_odometry: Planar
     ) -> tuple[Planar, Planar]:
         """Return the pose in the smooth frame, and the motion during the sweep."""
-        if len(self._firsts) < FIRST_POSES and ((odometry and moves) or not self._firsts):
+        if len(self._firsts) < FIRST_POSES and (odometry or not self._firsts):
             self._firsts.append((odometry or AT_REST) @ fix.pose.inverse())
             self._in_odom = steadied(self._firsts[0], [first.turn for first in self._firsts])
         pose, motion = self._in_odom @ fix.pose, fix.motion

@@ -180,11 +180,7 @@ class Recording:
                 f"{math.degrees(mount.turn):.0f} degrees from where TF has it"
             )
         known, given = np.array(list(told)), Planar.stack(list(told.values())) @ mount
-        route = (
-            route.drawn_to(known, given)
-            if frames.is_slam
-            else route.starting_at(known[: None if frames.moves else 1], given)
-        )
+        route = route.drawn_to(known, given) if frames.is_slam else route.starting_at(known, given)
         poses = route.poses
         given = filled(poses, known, given)
         is_given = mount == AT_REST and agree(given, poses)

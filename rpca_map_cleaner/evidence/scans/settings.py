@@ -22,12 +22,12 @@ class ScanSettings(SettingGroup):
         limits=(2.0, 600.0),
     )
     grid_frame: str = setting(
-        "", "Frame of the map built from scans; if empty, the odometry frame until 'map' appears"
+        "", "Frame of the map built from scans; if empty, 'map', or else anchored in the odometry's"
     )
-    odom_frame: str = setting("odom", "Frame of the odometry, in which moving returns are found")
+    odom_frame: str = setting("odom", "Frame of the odometry, which is a first guess for tracking")
     transform_wait: float = setting(
         0.2,
-        "How long a scan waits for odometry before it is passed on unchanged",
+        "How long a scan waits for odometry before it is placed without",
         unit="s",
         limits=(0.0, 5.0),
     )
