@@ -21,11 +21,11 @@ from ..evidence.scans.recorded import map_recording
 from ..evidence.scans.settings import SCAN_DEFAULTS, ScanSettings
 from ..formats.bags.copying import BagCopy, copy_of
 from ..formats.bags.reader import GRID, SCAN, Bag, Record, Topic, open_bag
-from ..formats.bags.replay import replay
+from ..formats.bags.replay import frame_of, replay
 from ..formats.messages import grid_from_message, picture_from_message
 from ..formats.reading import reading
 from ..grid import MAX_COORDINATE
-from ..scan import Scan, frame_name
+from ..scan import Scan
 from ..transforms import Rigid, Transform
 from .flags import is_number, read_settings
 from .picture_input import solve_frames
@@ -64,7 +64,7 @@ def _read_scans(
     bag: Bag, topics: list[Topic], arguments: Namespace, copy_path: Path | None
 ) -> Source:
     settings, mount = _scan_settings(arguments), _mount(arguments.mount)
-    lead = frame_name(bag.first(topics[0]).header.frame_id)
+    lead = frame_of(bag, topics[0])
     with copy_of(bag, copy_path) if copy_path else nullcontext() as copy:
         messages = replay(bag, topics, progress=_with_bar, mount=mount, copy=copy)
         snapshot, track, notes = map_recording(

@@ -12,7 +12,7 @@ from ..formats.report import BeforeAfter, Split
 from ..grid import Grid
 
 if TYPE_CHECKING:
-    from ..tracking.recording import Track
+    from ..tracking.placing import Track
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,7 @@ class Guesser:
         self._squares = {name: np.square(misses) for name, misses in FIRST_MISSES.items()}
         self._fitted = np.array([1, 0], complex)
         self._gram, self._moments = np.diag(MOUNT_PRIOR).astype(complex), MOUNT_PRIOR * self._fitted
-        self._agreement, self._has_moved = 0.0, False
+        self._agreement, self.has_odometry = 0.0, False
 
     @property
     def is_mirrored(self) -> bool:
@@ -64,7 +64,7 @@ class Guesser:
     def guesses(self, driven: Planar | None, rate: Planar | None, seconds: float) -> list[Guess]:
         """Return the steps that may have been made in `seconds`, the likeliest first."""
         # Odometry that has never moved may be a stand-in, on a lidar that is carried.
-        self._has_moved |= any(motion and motion.size() > EXACT for motion in (driven, rate))
+        self.has_odometry |= any(motion and motion.size() > EXACT for motion in (driven, rate))
         found = {}
         for name, step in self._steps(driven, seconds).items():
             metres, radians = misses = np.sqrt(self._squares[name])
@@ -100,7 +100,7 @@ class Guesser:
 
     def _steps(self, driven: Planar | None, seconds: float) -> dict[str, Planar]:
         steps = {"coasting": self.rate.times(min(seconds, COASTING))}
-        if driven and self._has_moved and abs(driven.shift) < JUMP_METRES + MAX_SPEED * seconds:
+        if driven and self.has_odometry and abs(driven.shift) < JUMP_METRES + MAX_SPEED * seconds:
             steps["odometry"] = self._corrected(driven)
         return steps
 

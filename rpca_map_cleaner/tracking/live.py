@@ -141,7 +141,7 @@ class LiveTracker:
         pose = self._in_world and self._in_world @ tracked
         if located is None:
             return pose
-        if pose and (miss := pose.to(located).size()) > CLOSURE:
+        if pose and reading.frames.is_slam and (miss := pose.to(located).size()) > CLOSURE:
             if reading.time - self._located_at < JUMP_DOUBT:
                 return pose
             # Localisation that has just started moves its frame as it finds its place.

@@ -1,52 +1,31 @@
 """Track a whole recording, close its loops, and only then place its scans."""
 
 import math
-from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Mask
 from ..errors import InputError
 from .anchoring import Route, agree, filled
-from .body import Body, without_body
 from .graph import largest_part
 from .loops import Loops, Station
 from .notes import UPSIDE_DOWN, Notes
 from .odometry import Reading
+from .placing import SKIPPED, SOONEST, Entry, Placing, Track
 from .planar import AT_REST, Planar
 from .sweep import Sweep
 from .tracker import Fix, Tracker
 
 MEMORY = 15.0  # metres of travel; a longer way back is a loop, and left to the pose graph
 STATION_METRES, STATION_REACH = 1.0, 15.0
-SOONEST, SECONDS = 0.045, 0.35  # between two scans that are matched: at least, and at most
+SECONDS = 0.35  # between two scans that are matched, at most
 METRES = 0.6  # by which a typical return may have moved in between
 BLIND = 6.0  # metres of slack that are worth a warning
 KEYFRAMES = 0.5  # metres or radians between the scans that SLAM keeps
 LOST_SCANS = 8  # in a row, after which tracking starts afresh and a loop must join the two parts
 LEAST_PLACED = 0.85  # share of the scans; with fewer, the rest cannot be trusted either
-SKIPPED = Sweep(AT_REST, np.zeros(0, np.complex64), 1.0)
-
-
-class Entry(NamedTuple):
-    """A scan, and its tracked pose if it was matched and placed."""
-
-    reading: Reading
-    pose: Planar | None = None
-    motion: Planar = AT_REST
-    station: int = 0  # the last one before it
-
-
-class Track(NamedTuple):
-    """The leading lidar's poses in `frame`, at the stamps of the scans that could be placed."""
-
-    frame: str
-    stamps: Floats
-    poses: Planar
-    placed: int  # scans, of all lidars
+LEAST_CONFIRMED = 0.7  # share of those; odometry that places the rest may be anywhere
 
 
 class Recording:
@@ -84,48 +63,8 @@ class Recording:
 
     def solve(self) -> tuple[Track, Iterator[tuple[str, Sweep, float]]]:
         """Return the track, and each placed sweep between its lidar and its time."""
-        entries, poses, is_given = self._as_keyframes() or self._as_tracked()
-        return self._track(entries, poses), self._sweeps(entries, poses, is_given)
-
-    def _as_keyframes(self) -> tuple[list[Entry], Planar, bool] | None:
-        """Return SLAM's poses if the scans lie so far apart that matching could only spoil them."""
-        entries = [e for e in self._entries if e.reading.sweep is not SKIPPED and e.reading.located]
-        if (
-            len(entries) < max(LEAST_PLACED * len(self._entries), 2)
-            or not entries[-1].reading.frames.is_slam
-        ):
-            return None
-        poses = Planar.stack([entry.reading.located or AT_REST for entry in entries])
-        steps = poses.pick(slice(-1)).to(poses.pick(slice(1, None)))
-        return (entries, poses, True) if np.median(steps.size(1)) > KEYFRAMES else None
-
-    def _as_tracked(self) -> tuple[list[Entry], Planar, bool]:
-        self._add_station()
-        loops, entries = Loops(self._stations), [entry for entry in self._entries if entry.pose]
-        is_joined = largest_part(loops.steps, [e.station for e in entries], len(self._stations))
-        entries = [entry for entry, joined in zip(entries, is_joined, strict=True) if joined]
-        share = len(entries) / sum(entry.reading.sweep is not SKIPPED for entry in self._entries)
-        if share < LEAST_PLACED:
-            raise InputError(
-                f"the lidar cannot be tracked: only {share:.0%} of the scans fit together. "
-                "Record more scans a second, move more slowly, or add odometry"
-            )
-        slack = self._tracker.slack.trace()
-        if (
-            not entries[-1].reading.frames.moves
-            and self._tracker.travelled > BLIND
-            and slack > BLIND
-        ):
-            self._notes.warn(
-                f"for about {slack:.0f} m the scans showed no motion along the way, as in a bare "
-                "corridor; check its length in the map, or record odometry"
-            )
-        tracked = Planar.stack([entry.pose or AT_REST for entry in entries])
-        chain = Planar.stack([station.pose for station in self._stations])
-        route = Route(
-            tracked, np.array([e.station for e in entries]), chain, loops.poses, loops.steps
-        )
-        return entries, *self._anchored(route, [entry.reading for entry in entries])
+        placing = self._as_keyframes() or self._as_tracked()
+        return placing.track(self._entries, self._tracker), placing.sweeps(self._tracker)
 
     def _adds_little(self, reading: Reading) -> bool:
         seconds = reading.time - self._matched_at.get(reading.lidar, -math.inf)
@@ -151,7 +90,13 @@ class Recording:
         if is_fresh_start or not last or last.to(fix.pose).size(1) > STATION_METRES:
             self._add_station(is_fresh_start=is_fresh_start)
         self._entries.append(
-            Entry(reading._replace(sweep=compact), fix.pose, fix.motion, len(self._stations) - 1)
+            Entry(
+                reading._replace(sweep=compact),
+                fix.pose,
+                fix.motion,
+                len(self._stations) - 1,
+                fix.is_confirmed,
+            )
         )
         return fix
 
@@ -163,9 +108,56 @@ class Recording:
             Station(tracker.pose, tracker.travelled, tracker.slack, seen, is_fresh_start)
         )
 
-    def _anchored(self, route: Route, readings: list[Reading]) -> tuple[Planar, bool]:
-        """Return the poses in the last scan's frame, and whether they are TF's own."""
-        frames, mount = readings[-1].frames, self._tracker.guesser.mount
+    def _as_keyframes(self) -> Placing | None:
+        """Return SLAM's poses if the scans lie so far apart that matching could only spoil them."""
+        entries = [e for e in self._entries if e.reading.sweep is not SKIPPED and e.reading.located]
+        frames = self._entries[-1].reading.frames
+        if len(entries) < max(LEAST_PLACED * len(self._entries), 2) or not frames.is_slam:
+            return None
+        poses = Planar.stack([entry.reading.located or AT_REST for entry in entries])
+        steps = poses.pick(slice(-1)).to(poses.pick(slice(1, None)))
+        is_sparse = np.median(steps.size(1)) > KEYFRAMES
+        return Placing(entries, poses, frames.world, True) if is_sparse else None
+
+    def _as_tracked(self) -> Placing:
+        self._add_station()
+        loops, entries = Loops(self._stations), [entry for entry in self._entries if entry.pose]
+        is_joined = largest_part(loops.steps, [e.station for e in entries], len(self._stations))
+        entries = [entry for entry, joined in zip(entries, is_joined, strict=True) if joined]
+        self._check(entries)
+        tracked = Planar.stack([entry.pose or AT_REST for entry in entries])
+        chain = Planar.stack([station.pose for station in self._stations])
+        stations = np.array([entry.station for entry in entries])
+        return self._anchored(Route(tracked, stations, chain, loops.poses, loops.steps), entries)
+
+    def _check(self, placed: list[Entry]) -> None:
+        """Refuse what would be a smear, and note what the scans could not settle."""
+        tried = sum(entry.reading.sweep is not SKIPPED for entry in self._entries)
+        share = sum(entry.is_confirmed for entry in placed) / tried
+        if len(placed) < LEAST_PLACED * tried or share < LEAST_CONFIRMED:
+            raise InputError(
+                f"the lidar cannot be tracked: only {share:.0%} of the scans fit together. "
+                "Record more scans a second, move more slowly, or provide better odometry"
+            )
+        tracker, slack = self._tracker, self._tracker.slack.trace()
+        if tracker.guesser.has_odometry or tracker.travelled < STATION_METRES:
+            return
+        self._notes.add(placed[-1].reading.frames._replace(moves=False).lack)
+        if min(tracker.travelled, slack) > BLIND:
+            self._notes.warn(
+                f"for about {slack:.0f} m the scans showed no motion along the way, as in a bare "
+                "corridor; check its length in the map, or record odometry"
+            )
+
+    def _anchored(self, route: Route, entries: list[Entry]) -> Placing:
+        """Put the route in the last scan's frame, or in the odometry's if SLAM placed no scan."""
+        readings, mount = [entry.reading for entry in entries], self._tracker.guesser.mount
+        frames = readings[-1].frames
+        if frames.world and not any(reading.located for reading in readings):
+            self._notes.warn(
+                f"TF has '{frames.world}' at no scan's time, so the map is in '{frames.odom}'"
+            )
+            frames = frames._replace(world="", is_slam=False)
         told = {
             index: self._tracker.lidars[reading.lidar].halfway(pose, reading)
             for index, reading in enumerate(readings)
@@ -173,7 +165,7 @@ class Recording:
             and reading.frames.has_odometry_of(frames)
         }
         if not told:
-            return route.poses, False
+            return Placing(entries, route.poses, frames.lidar, False)
         if mount != AT_REST:
             self._notes.add(
                 f"the scans show the lidar {abs(mount.shift):.1f} m and "
@@ -184,47 +176,4 @@ class Recording:
         poses = route.poses
         given = filled(poses, known, given)
         is_given = mount == AT_REST and agree(given, poses)
-        return given if is_given else poses, is_given
-
-    def _upright(self, reading: Reading) -> Sweep:
-        sweep = replace(reading.sweep, points=reading.sweep.points.astype(complex))
-        return sweep.mirrored() if self._tracker.is_upside_down else sweep
-
-    def _sweeps(
-        self, entries: list[Entry], poses: Planar, is_given: bool
-    ) -> Iterator[tuple[str, Sweep, float]]:
-        def bodies(order: range) -> list[Mask | None]:
-            seen, readings = defaultdict[str, Body](Body), (entries[i].reading for i in order)
-            return [
-                seen[r.lidar].add(self._upright(r), poses.pick(i))
-                for i, r in zip(order, readings, strict=True)
-            ]
-
-        # A part of the robot shows only once it has moved, so look from both ends of the recording.
-        before, after = bodies(range(len(entries))), bodies(range(len(entries))[::-1])[::-1]
-        for index, (reading, _, motion, _) in enumerate(entries):
-            sweep = without_body(without_body(self._upright(reading), before[index]), after[index])
-            if is_given:
-                motion = self._tracker.lidars[reading.lidar].motion(reading.rate or AT_REST)
-            yield reading.lidar, sweep.placed(poses.pick(index), motion), reading.time
-
-    def _track(self, entries: list[Entry], poses: Planar) -> Track:
-        """Interpolate at the stamp of each scan, but for those that were lost."""
-        kept, placed, is_placed = set(map(id, entries)), [], False
-        for entry in self._entries:
-            is_placed = is_placed if entry.reading.sweep is SKIPPED else id(entry) in kept
-            placed += [entry.reading] * is_placed
-        lead = [reading for reading in placed if reading.lidar == reading.frames.lidar]
-        lidars, times = self._tracker.lidars, [reading.time for reading in lead]
-        middles = np.array([r.time + abs(lidars[r.lidar].sweep_time) / 2 for r, *_ in entries])
-        shifts, turns = poses.pick(middles.argsort(kind="stable"))
-        at_stamps = (_along(times, np.sort(middles), part) for part in (shifts, np.unwrap(turns)))
-        stamps = np.array([reading.stamp for reading in lead])
-        return Track(placed[-1].frames.fixed, stamps, Planar(*at_stamps), len(placed))
-
-
-def _along(times: list[float], known: Floats, values: Any) -> Any:
-    """Interpolate. The first stamp lies half a sweep before the first pose, so go on past that."""
-    if len(known) > 1 and known[1] - known[0] > SOONEST:
-        known, values = (np.append(2 * each[0] - each[1], each) for each in (known, values))
-    return np.interp(times, known, values)
+        return Placing(entries, given if is_given else poses, frames.fixed, is_given)

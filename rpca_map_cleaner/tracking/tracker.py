@@ -34,6 +34,7 @@ class Fix(NamedTuple):
     pose: Planar
     motion: Planar
     sweep: Sweep  # in its frame: right side up, without the robot's body, but still skewed
+    is_confirmed: bool  # the returns fit there, or are too few to object
     is_untested: bool = False  # it turned, before the sweep's timing was put to the test
     shows_mirror: bool = False  # so every earlier fix is wrong
     shows_timing: bool = False  # so every earlier fix in a turn is skewed
@@ -91,6 +92,7 @@ class Tracker:
         if not (self._has_moved or guess.is_odometry):  # or it would coast off after a passer-by
             found = found.firmly(self.pose)
         self._has_moved |= bool(found.pose.size() > KEY_METRES)
+        is_confirmed = found.fit >= LOST or min(len(scan), len(self.landmarks.steady)) < 4 * FEWEST
         self._move(found, guess, reading)
         rate = guess.rate if guess.is_odometry else self.guesser.rate
         motion = Planar(lidar.motion(rate).shift, lidar.motion(guess.rate).turn + found.skew)
@@ -105,7 +107,15 @@ class Tracker:
         shows_mirror = self.guesser.is_mirrored and not self.is_upside_down
         if shows_mirror:  # which also spoiled the trials of the timing
             self.is_upside_down, self.lidars = True, {}
-        return Fix(self.pose, motion, sweep, lidar.is_untested(rate), shows_mirror, shows_timing)
+        return Fix(
+            self.pose,
+            motion,
+            sweep,
+            is_confirmed,
+            lidar.is_untested(rate),
+            shows_mirror,
+            shows_timing,
+        )
 
     def _seconds(self, reading: Reading) -> float:
         return max(reading.time - self.last.time, 0.0) if self.last else 0.0

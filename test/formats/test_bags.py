@@ -222,10 +222,36 @@ def test_each_robot_gets_its_own_poses(tmp_path, entries, tidy, convert):
     other = drive(WORLD, routes.Route.standing(routes.open_spot(WORLD), 1.0), SECONDS)
     fleet = [
         entry._replace(topic=robot + entry.topic)
-        for robot, own in (("/amy", other), ("/bob", entries))
+        for robot, own in (("/fleet/amy", other), ("/fleet/bob", entries))
         for entry in map(convert, own)
     ]
-    assert cleaned(write_bag(tmp_path / "bag", fleet), "--topic", "/bob/scan") == tidy
+    assert cleaned(write_bag(tmp_path / "bag", fleet), "--topic", "/fleet/bob/scan") == tidy
+
+
+@pytest.mark.parametrize(("name", "storage"), [("a", "MCAP"), ("a", "SQLITE3"), ("a.bag", "")])
+def test_a_recorder_whose_clock_steps_back_loses_nothing(
+    tmp_path, entries, tidy, caplog, name, storage
+):
+    def stepped(entry):
+        earlier = restamped(entry, lambda stamp: stamp | {"sec": stamp["sec"] - 2})
+        return earlier._replace(seconds=entry.seconds - 2) if entry.seconds >= 3 else entry
+
+    grid = cleaned(write_bag(tmp_path / name, map(stepped, entries), storage))
+    assert (is_alike(grid, tidy), caplog.text) == (True, "")
+
+
+def test_a_stray_first_scan_does_not_condemn_the_bag(tmp_path, entries, tidy, caplog):
+    first = next(entry for entry in entries if entry.topic == "/scan")
+    stray = first._replace(seconds=0, fields=first.fields | {"header": header(0, "")})
+    assert is_alike(cleaned(write_bag(tmp_path / "bag", [stray, *entries])), tidy)
+    assert "1 of 61 scans" in caplog.text
+
+
+def test_mount_turns_a_carried_lidar_over(tmp_path, entries):
+    bag = write_bag(tmp_path / "bag", [entry for entry in entries if entry.topic == "/scan"])
+    upright, hanging = cleaned(bag), cleaned(bag, "--mount", 0, 0, 0, np.pi, 0, 0)
+    top = upright.origin.y + len(upright.cells) * upright.resolution
+    assert hanging.origin.y == pytest.approx(-top, abs=0.11) != upright.origin.y
 
 
 def test_repeated_topics_make_one_map(tmp_path, entries, tidy, refusal):

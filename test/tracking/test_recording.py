@@ -27,6 +27,7 @@ from rpca_map_cleaner.sim.buildings import office
 from rpca_map_cleaner.sim.lidar import Faults, Lidar
 from rpca_map_cleaner.sim.routes import Route, tour
 from rpca_map_cleaner.tracking import loops
+from rpca_map_cleaner.transforms import Transform
 
 OFFICE = office(0.3)
 SHORT_SIGHT = Lidar(rate=5, range_max=4)
@@ -88,7 +89,7 @@ ODOMETRY = {
 def test_the_track_is_true_when_the_odometry(fault):
     robot = toured(tf=ODOMETRY[fault]())
     snapshot, track, notes = robot.recorded()
-    assert (track.frame, track.placed, notes) == ("odom", 200, [])
+    assert (track.frame, track.placed, len(notes)) == ("odom", 200, fault == "is frozen")
     assert_true(robot, track)
     assert straightness(snapshot.solve().grid, OFFICE, 5) > 0.97
 
@@ -237,6 +238,28 @@ def test_a_recording_that_cannot_be_tracked_is_refused():
     robot = Robot(live=False).run(OFFICE, office_tour(), 150, Lidar(rate=0.15), tf=no_tf)
     with pytest.raises(InputError, match="cannot be tracked"):
         robot.recorded()
+
+
+def test_odometry_does_not_vouch_for_scans_that_never_fit():
+    robot = Robot(live=False).mount()
+    robot.run(OFFICE, office_tour(), 90, Lidar(rate=0.3), tf=drifting(60))
+    with pytest.raises(InputError, match="cannot be tracked"):
+        robot.recorded()
+
+
+def test_a_map_frame_on_another_clock_is_not_claimed():
+    robot = toured(8)
+    robot.messages.insert(0, Transform(9000, "map", "odom", flat(5, 5)))
+    _, track, (note,) = robot.recorded()
+    assert (track.frame, note.is_warning) == ("odom", True)
+    assert robot.misses(track).max() < 0.25
+
+
+def test_a_mount_that_is_repeated_on_tf_is_no_odometry():
+    robot = Robot(live=False).run(
+        OFFICE, office_tour(), 8, tf=lambda _: {("base", "laser"): flat(0, 0)}
+    )
+    assert "upright" in robot.recorded().notes[0].text
 
 
 def test_a_step_of_the_clock_loses_nothing():

@@ -1,6 +1,7 @@
 """Map a finished recording: track it, close its loops, and only then gather the evidence."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -8,12 +9,14 @@ from ...errors import InputError
 from ...scan import Scan, frame_name
 from ...tracking.notes import Note, Notes
 from ...tracking.odometry import Odometry
-from ...tracking.recording import Recording, Track
+from ...tracking.placing import Track
+from ...tracking.recording import Recording
 from ...transforms import MissingLinkError, Transform
 from .mapper import Mapper, Snapshot
 from .settings import ScanSettings
 
 BATCH = 8  # scans placed at once; most then have their transforms at the first try
+STRAYS = 3  # scans in a frame that is never placed
 PATIENCE = 10.0  # seconds for which a scan waits for its transforms; a recording is in no hurry
 
 
@@ -34,12 +37,12 @@ def map_recording(
         Odometry(PATIENCE, settings.odom_frame, settings.grid_frame, notes),
         Recording(notes),
     )
-    odometry.lidar, scans, problems = lidar, 0, dict[str, InputError]()
+    odometry.lidar, scans, problems = lidar, 0, defaultdict[str, list[InputError]](list)
 
     def advance(*, flush: bool = False) -> None:
         for scan, reading in odometry.release(flush=flush):
             if isinstance(reading, InputError):
-                problems[scan.frame] = reading
+                problems[scan.frame][STRAYS:] = [reading]
             else:
                 recording.add(reading)
 
@@ -52,14 +55,16 @@ def map_recording(
             message.check()
             message.check_returns()
         except InputError as error:
-            problems[message.frame] = error
+            problems[message.frame][STRAYS:] = [error]
         else:
             odometry.add_scan(message)
         if scans % BATCH == 0:
             advance()
     advance(flush=True)
-    if unused := [error for frame, error in problems.items() if frame not in recording.lidars]:
-        raise unused[0]
+    # A stray scan is left out, but a whole lidar is not.
+    for frame, errors in problems.items():
+        if frame not in recording.lidars and (len(errors) > STRAYS or not recording.lidars):
+            raise errors[0]
 
     track, sweeps = recording.solve()
     if settings.grid_frame and frame_name(settings.grid_frame) != track.frame:

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
+from pathlib import PurePosixPath
 
 from ...errors import InputError
 from ...scan import frame_name, stamp_seconds
@@ -44,12 +45,8 @@ class PoseSource:
         )
         driven = [_odometry_link(bag.first(odometry))] if odometry else []
         if mount:
-            base = _base_frame(self.static + moving, driven + moving)
-            if base in (None, laser):
-                raise InputError(
-                    "has no poses of a robot's base to which --mount could add the lidar"
-                )
-            self.static.append(Transform(0.0, str(base), laser, mount, static=True))
+            base = _base_frame(self.static + moving, driven + moving, laser)
+            self.static.append(Transform(0.0, base, laser, mount, static=True))
         for link in self.static + moving:
             with suppress(InputError):  # reported when the cleaner meets it
                 self._tree.add(link)
@@ -96,14 +93,14 @@ def _last(links: Iterable[Transform]) -> list[Transform]:
 
 
 def _of_robot(scans: Topic, topics: list[Topic], bag: Bag) -> list[Topic]:
-    """Return the `topics` in the scans' namespace, or else those in no other lidar's."""
+    """Return the `topics` nearest to the scans' namespace, but none nearer to another lidar's."""
 
-    def space(topic: Topic) -> str:
-        return topic.name.split("/")[1] if topic.name.count("/") > 1 else ""
+    def shared(topic: Topic, lidar: Topic) -> int:
+        return len(set(PurePosixPath(topic.name).parents) & set(PurePosixPath(lidar.name).parents))
 
-    taken = {space(topic) for topic in bag.topics if topic.kind == scans.kind} - {""}
-    own = [topic for topic in topics if space(topic) == space(scans) != ""]
-    return own or [topic for topic in topics if space(topic) not in taken]
+    lidars = [topic for topic in bag.topics if topic.kind == scans.kind]
+    own = [t for t in topics if shared(t, scans) == max(shared(t, lidar) for lidar in lidars)]
+    return [topic for topic in own if shared(topic, scans) == max(shared(t, scans) for t in own)]
 
 
 def _odometry_topic(topics: list[Topic]) -> Topic | None:
@@ -122,9 +119,15 @@ def _odometry_link(message: Message) -> Transform:
     )
 
 
-def _base_frame(links: list[Transform], moving: list[Transform]) -> str | None:
+def _base_frame(links: list[Transform], moving: list[Transform], laser: str) -> str:
     """Return the robot's own frame: one of the usual names, else the one that odometry moves."""
     children = [frame_name(link.child) for link in links + moving]
     driven = [frame_name(link.child) for link in moving if is_world(link.parent)]
     usual = [frame for frame in BASE_FRAMES if frame in children]
-    return next((frame for frame in usual + driven if not is_world(frame)), None)
+    found = [frame for frame in usual + driven if not is_world(frame) and frame != laser]
+    if laser in driven:
+        raise InputError(
+            f"has poses of '{laser}' itself, and of no base that --mount could put it on"
+        )
+    own = [frame for frame in found if frame.rpartition("/")[0] == laser.rpartition("/")[0]]
+    return (own or found or [f"{laser}_base"])[0]

@@ -4,13 +4,14 @@ import logging
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...errors import InputError, optional_import
 from ..messages import Message
 from .files import is_ros1, storage_files, storage_format
-from .splits import damage_reported, open_split, unpacked
+from .splits import as_written, damage_reported, open_split, unpacked
 
 with optional_import("rosbags", "reading a bag"):
     from rosbags import rosbag1, rosbag2
@@ -19,6 +20,7 @@ with optional_import("rosbags", "reading a bag"):
 
 SCAN, GRID, ODOMETRY = "LaserScan", "OccupancyGrid", "Odometry"
 IMAGES, TRANSFORMS = ("Image", "CompressedImage"), ("TFMessage", "tfMessage")
+CLOCK_STEP = 10**8  # nanoseconds
 STANDARD_PACKAGES = ("sensor_msgs", "nav_msgs", "tf2_msgs", "tf")
 
 log = logging.getLogger(__name__)
@@ -56,6 +58,7 @@ class Bag:
             self.types.register(get_types_from_msg(fields, name))
         self._decode = self.types.deserialize_ros1 if self.is_ros1 else self.types.deserialize_cdr
         self.connections = [entry for split in splits.values() for entry in split.connections]
+        self._is_clock_wrong = False
         self.damaged: set[tuple[str, int]] = set()  # by topic and record time
         sizes: Counter[tuple[str, str]] = Counter()
         for connection in self.connections:
@@ -76,13 +79,20 @@ class Bag:
                 continue
             with damage_reported(file):
                 connections = [entry for entry in split.connections if entry.id in wanted]
-                for connection, time, data in split.messages(connections):
+                read: Any = as_written if self._is_clock_wrong else type(split).messages
+                for connection, time, data in read(split, connections):
                     yield Record(
                         wanted[connection.id],
                         connection,
                         time,
                         data if self.is_ros1 else unpacked(data),
                     )
+
+    def mind_the_clock(self, topic: Topic) -> None:
+        """Go by the order of writing from now on, if the record times of `topic` ever step back."""
+        self._is_clock_wrong = True
+        times = (record.time for record in self.records([topic]))
+        self._is_clock_wrong = any(b < a - CLOCK_STEP for a, b in pairwise(times))
 
     def decode(self, record: Record) -> Message:
         """Return the message that `record` holds."""

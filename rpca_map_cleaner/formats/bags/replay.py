@@ -4,9 +4,9 @@ import logging
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
-from statistics import median
+from statistics import median, mode
 
-from ...scan import Scan, stamp_seconds
+from ...scan import Scan, frame_name, stamp_seconds
 from ...transforms import Rigid, Transform
 from .copying import BagCopy
 from .poses import PoseSource
@@ -30,8 +30,8 @@ def replay(
 
     `mount` is that of the first topic's lidar. `copy` gets all records but those scans.
     """
-    lead = Scan.from_message(bag.first(topics[0])).frame
-    poses = PoseSource(bag, topics[0], lead, mount)
+    bag.mind_the_clock(topics[0])
+    poses = PoseSource(bag, topics[0], frame_of(bag, topics[0]), mount)
     lag = _common_lag([poses.early, *(_early_scans(bag, topic) for topic in topics)])
     if lag is None:
         log.info("the stamps are missing or on different clocks, so the record times are used")
@@ -52,6 +52,12 @@ def replay(
             yield from (
                 link._replace(stamp=stamp(link.stamp, record)) for link in poses.transforms(record)
             )
+
+
+def frame_of(bag: Bag, topic: Topic) -> str:
+    """Return the frame of most of the topic's first scans."""
+    scans = [bag.first(topic), *islice(bag.messages(topic), 1, SURVEYED_SCANS)]
+    return mode(frame_name(scan.header.frame_id) for scan in scans)
 
 
 def _early_scans(bag: Bag, topic: Topic) -> list[tuple[float, int]]:

@@ -6,6 +6,7 @@ import sqlite3
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -52,6 +53,28 @@ def open_split(file: Path, stack: ExitStack) -> rosbag1.Reader | rosbag2.Reader:
     if plain.suffix == ".mcap":
         vars(reader.storage)["schemas"] = _Schemas()
     return stack.enter_context(reader)
+
+
+def as_written(split: Any, connections: list[Any]) -> Iterator[tuple[Any, int, bytes]]:
+    """Yield messages in the file's own order. rosbags sorts them by their record times."""
+    by_id = {connection.id: connection for connection in connections}
+    if isinstance(split, rosbag1.Reader):
+        entries = [entry for key in by_id for entry in split.indexes[key]]
+        indexes, first = split.indexes, connections[0]
+        ordered = sorted(entries, key=lambda entry: (entry.chunk_pos, entry.offset))
+        split.indexes = {first.id: ordered}
+        messages = split.messages([first])
+        head = list(islice(messages, 1))  # by now it holds that index
+        split.indexes = indexes
+        yield from chain(head, messages)
+    elif hasattr(split.storage, "messages_scan"):
+        yield from split.storage.messages_scan(connections)
+    else:
+        wanted = f"topic_id IN ({', '.join(map(str, by_id))})"
+        query = f"SELECT topic_id, timestamp, data FROM messages WHERE {wanted} ORDER BY id"
+        yield from (
+            (by_id[key], time, data) for key, time, data in split.storage.dbconn.execute(query)
+        )
 
 
 def unpacked(data: bytes) -> bytes:

@@ -1,0 +1,217 @@
+"""Small scenes for the finer rules: streaks, mends, views, debris and finishing."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scenes import Scene, scattered
+
+from rpca_map_cleaner import Settings
+from rpca_map_cleaner.cleaning.evidence import Evidence
+from rpca_map_cleaner.cleaning.pipeline import decide
+from rpca_map_cleaner.grid import FREE, OCCUPIED, UNKNOWN
+
+FINISH = Settings(finish=True)
+
+
+def box(left, bottom, right, top):
+    return [(left, bottom), (right, bottom), (right, top), (left, top)]
+
+
+@pytest.fixture
+def room():
+    return Scene(side=30).room(-6, -2.5, 0, 2.5)
+
+
+def test_a_streak_between_two_parallel_walls_is_no_wall(room):
+    for y in (-0.4, 0.4):
+        room.line((-4.5, y), (-1.5, y))
+    room.area(box(-3, -0.35, -2.95, 0.35), UNKNOWN)
+    assert room.read(room.cleaned(), (-3, 0)) == FREE
+
+
+def test_a_long_shadow_from_the_end_of_a_wall_is_no_wall(room):
+    room.line((-3, -2.5), (-3, -1))
+    room.line((-3, -0.95), (-3, 2.45), UNKNOWN)
+    assert room.connects(room.cleaned() == FREE, (-4, 1), (-2, 1), 0.3)
+
+
+def test_a_bent_streak_between_the_ends_of_two_walls_is_no_wall(room):
+    room.line((-3, -2.5), (-3, -0.5))
+    room.line((-3, 2.5), (-3, 0.5))
+    for y in (-0.45, 0.45):
+        room.line((-3, y), (-2.3, 0), UNKNOWN)
+    assert room.connects(room.cleaned() == FREE, (-4, 0), (-1, 0), 0.15)
+
+
+def test_a_pinhole_is_closed_even_where_no_wall_runs_on():
+    scene = Scene(side=10)
+    angles = np.linspace(0, 2 * np.pi, 200)
+    ring = np.column_stack([np.cos(angles), np.sin(angles)])
+    scene.area(2 * ring)
+    scene.area(0.35 * ring, OCCUPIED)
+    scene.area(0.27 * ring, UNKNOWN)
+    scene.line((0, 0), (0.35, 0), UNKNOWN)
+    assert not scene.connects(scene.cleaned() != OCCUPIED, (0, 0), (1, 0))
+
+
+def test_a_gap_of_just_the_robots_width_is_not_mended(room):
+    room.room(0, -2.5, 3, 2.5)
+    room.line((0, 0), (0, 0.15), FREE)
+    assert np.array_equal(room.cleaned(), room.cells)
+
+
+def test_one_cell_at_the_tip_of_a_shadow_is_still_noise(room):
+    room.dots([(-3, 0)])
+    room.dots([(-3.05, 0)], UNKNOWN)
+    assert room.read(room.cleaned(), (-3, 0)) == FREE
+
+
+@pytest.mark.parametrize("resolution", [0.05, 0.1])
+def test_a_dense_lattice_in_a_view_is_no_scatter(resolution):
+    scene = Scene(resolution).room(-6, -2.5, 0, 2.5)
+    scene.fan(0, 0.35, depth=2.5, spread=1.2)
+    scene.dots([(x, y) for x in np.arange(0.9, 2.5, 0.3) for y in np.arange(-1.2, 1.3, 0.3)])
+    assert scene.connects(scene.cleaned() == FREE, (-1, 0), (0.4, 0), 0.05)
+
+
+def test_on_a_coarse_map_a_pair_goes_but_a_lone_piece_of_two_cells_stays():
+    scene = Scene(0.1).room(-6, -2.5, 0, 2.5)
+    piece, pair = [(-5, 0), (-5, 0.1)], [(-2, 0), (-2, 0.3)]
+    scene.dots([*piece, *pair, *scattered(40, -5.7, 1, -0.3, 2.2)[::3] * (1, -1)])
+    cells = scene.cleaned()
+    assert list(scene.read(cells, piece[0], pair[0])) == [OCCUPIED, FREE]
+
+
+def test_a_pair_of_specks_bars_no_wide_robot(room):
+    room.dots([(-3, 0), (-3, 0.6)])
+    assert room.read(room.cleaned(Settings(robot_radius=0.5)), (-3, 0)) == FREE
+
+
+def test_a_room_beyond_a_thinly_seen_passage_stays_beside_a_large_building():
+    scene = Scene(side=40).room(-18, -9, 0, 9)
+    scene.area(box(-0.1, -0.05, 1.5, 0.05))
+    scene.opening(0, 1)
+    scene.area(box(1.5, -1, 5, 1))
+    scene.line((1.5, -1), (5, -1))
+    scene.line((5, -1), (5, 1))
+    for radius in (0.1, 0.3):
+        assert scene.read(scene.cleaned(Settings(robot_radius=radius)), (3, 0)) == FREE
+
+
+def test_a_hall_out_of_reach_stays_beside_a_larger_building():
+    scene = Scene(side=60).room(-25, -12, 0, 12)
+    scene.area(box(0.1, -6, 12, 6))
+    assert scene.read(scene.cleaned(), (6, 0)) == FREE
+
+
+def test_scatter_seals_no_opening_wider_than_max_gap(room):
+    room.fan(0, 0.9, depth=1.8, spread=0.9)
+    room.dots(scattered(150, 0.4, -0.9, 2, 0.9))
+    assert room.read(room.cleaned(Settings(max_gap=0.6)), (0.25, 0)) == FREE
+
+
+def test_a_door_is_not_sealed_for_a_robot_that_it_is_too_narrow_for(room):
+    room.fan(0, 0.8)
+    cells = room.cleaned(Settings(robot_radius=0.5))
+    assert room.read(cells, (2, 0)) == UNKNOWN
+    assert room.connects(cells != OCCUPIED, (-1, 0), (2, 0), 0.3)
+
+
+def test_a_wide_robot_keeps_the_corners_of_a_view(room):
+    room.fan(0, 1.5, depth=3, spread=1.5)
+    assert room.read(room.cleaned(Settings(robot_radius=0.3)), (2.7, 1.15)) == FREE
+
+
+def test_a_wall_seen_through_a_door_is_not_debris_of_the_fan_beside_it(room):
+    room.opening(0, 0.9, UNKNOWN)
+    room.area([(0, 2), (3, 1.2), (3, 2.8)])
+    room.line((0, 1), (0, 2.5))
+    room.line((4, -0.3), (4, 0.6))
+    cells = room.cleaned()
+    assert list(room.read(cells, (2, 2), (4, 0))) == [UNKNOWN, OCCUPIED]
+
+
+def test_a_wall_apart_from_the_building_is_no_stray(room):
+    room.line((-5, 6), (-2, 6))
+    assert np.array_equal(room.cleaned(), room.cells)
+
+
+def test_sure_floor_stays_where_no_robot_could_get(room):
+    room.line((0.1, 0), (2, 0), FREE)
+    evidence = Evidence.of(room.grid)
+    assert room.read(decide(evidence, Settings())[0].trinary, (1, 0)) == UNKNOWN
+    sure = replace(evidence, sure=evidence.floor)
+    assert room.read(decide(sure, Settings())[0].trinary, (1, 0)) == FREE
+
+
+def test_finishing_keeps_paint_that_is_joined_to_the_building(room):
+    room.area(box(0, -2.5, 4, 2.5), OCCUPIED)
+    assert np.array_equal(room.cleaned(FINISH), room.cells)
+
+
+def test_finishing_keeps_the_outer_face_of_a_thick_wall(room):
+    room.line((0.6, -2.5), (0.6, 2.5))
+    assert room.read(room.cleaned(FINISH), (0.6, 0)) == OCCUPIED
+
+
+def test_finishing_keeps_a_walled_room_that_only_a_view_leads_to(room):
+    room.room(5, -1, 7, 1).opening(5, 0.8)
+    room.fan(0, 0.8, depth=5, spread=0.4)
+    assert room.read(room.cleaned(FINISH), (6, 0)) == FREE
+
+
+def test_finishing_keeps_a_small_alcove_only_if_it_ends_on_a_wall(room):
+    room.fan(0, 0.6, depth=2.2, spread=0.5)
+    assert room.read(room.cleaned(FINISH), (1.5, 0)) == UNKNOWN
+
+
+def test_finishing_keeps_ground_that_was_seen_from_no_building(room):
+    room.area(box(3, -2, 7, 2))
+    room.line((3, -2), (3, 2))
+    assert room.read(room.cleaned(FINISH), (5, 0)) == FREE
+
+
+def test_finishing_keeps_a_view_as_large_as_a_yard():
+    scene = Scene(side=70).room(-6, -2.5, 0, 2.5)
+    scene.fan(0, 2.5, depth=33, spread=1.5)
+    assert scene.read(scene.cleaned(FINISH), (20, 0)) == FREE
+
+
+def test_finishing_keeps_a_hall_beyond_an_open_passage():
+    scene = Scene(side=60).room(-25, -12, 0, 12)
+    scene.fan(0, 0.8, depth=4, spread=0.4)
+    scene.area(box(4, -8, 20, 8))
+    assert scene.read(scene.cleaned(FINISH), (12, 0)) == FREE
+
+
+def test_finishing_drops_what_was_seen_between_two_wings():
+    scene = Scene().room(-6, -3.5, 0, 3.5).room(0, 2, 6, 3.5).room(0, -3.5, 6, -2)
+    scene.fan(0, 0.7, depth=4, spread=1)
+    scene.block((2, 0), 3)
+    assert scene.read(scene.cleaned(FINISH), (2, 0)) == UNKNOWN
+
+
+def test_finishing_adds_no_floor_that_was_never_seen(fine):
+    fine.area([(-1.5, 1), (0.2, 1), (0.2, 2.7), (-1.5, 2.7)], UNKNOWN)
+    cells = fine.cleaned(FINISH)
+    assert fine.read(cells, (-0.3, 2.2)) == UNKNOWN
+    assert (cells == OCCUPIED)[fine.cells == UNKNOWN].sum() < 70
+
+
+def test_finishing_does_not_narrow_a_corridor_whose_open_side_bulges():
+    scene = Scene().room(-8, -2.5, -3, 2.5).room(3, -2.5, 8, 2.5)
+    scene.area([(-3, -0.3), (0, -0.6), (3, -0.3), (3, 0.3), (0, 0), (-3, 0.3)])
+    assert scene.connects(scene.cleaned(FINISH) == FREE, (-5, 0), (5, 0), 0.2)
+
+
+def test_a_short_mark_in_a_dotted_wall_is_wall_and_the_break_beside_it_is_mended(room):
+    for y in np.arange(-1, 1, 0.4):
+        room.line((0, y), (0, y + 0.1), UNKNOWN)
+    assert not room.connects(room.cleaned() != OCCUPIED, (-1, 0), (1, 0))
+
+
+def test_a_few_lone_cells_on_a_coarse_map_are_legs():
+    scene = Scene(0.1).room(-6, -2.5, 0, 2.5)
+    scene.dots([(-4, 0), (-2, 1.3)])
+    assert np.array_equal(scene.cleaned(), scene.cells)
