@@ -30,6 +30,7 @@ class Landmarks:
         self._seen_at = np.append(self._seen_at[kept], np.full(len(new), travelled))
         self._near = np.flatnonzero(abs(self._all.points - sweep.origin) < NEARBY)
         self.steady = self._all[self._near[self._is_steady[self._near]]]
+        self.steady.tree  # noqa: B018 - built now, while no scan is waiting
 
     def _merge(self, seen: Surfaces, sweep: Sweep, travelled: float) -> Surfaces:
         """Average what is `seen` into the points that it falls on, and return the rest."""

@@ -83,6 +83,10 @@ class LiveTracker:
         in_world = self._locate(fix.pose, located, reading)
         return Placed(smooth, in_world and fix.sweep.placed(in_world, motion))
 
+    def catch_up(self) -> None:
+        """Do the work on the last scan that need not delay it."""
+        self._tracker.catch_up()
+
     def _follow(self, frames: Frames) -> None:
         before, self.frames = self.frames, frames
         if before is None or before == frames:

@@ -79,6 +79,7 @@ class Recording:
             self._add_station()
             self._tracker.forget()
         fix = self._tracker.add(reading)
+        self._tracker.catch_up()
         self._matched_at[reading.lidar] = reading.time
         compact = replace(reading.sweep, points=reading.sweep.points.astype(np.complex64))
         if fix is None:

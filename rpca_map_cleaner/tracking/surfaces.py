@@ -46,12 +46,13 @@ class Surfaces:
     def nearest(self, points: Points, reach: float) -> tuple[Integers, Mask]:
         """Return the index of the nearest to each of `points`, and if that is within `reach`."""
         places = np.ascontiguousarray(points, complex).view(float).reshape(-1, 2)
-        indices = self._tree.query(places, distance_upper_bound=reach)[1]
+        indices = self.tree.query(places, distance_upper_bound=reach)[1]
         found = indices < len(self.points)
         return indices * found, found
 
     @cached_property
-    def _tree(self) -> Any:
+    def tree(self) -> Any:
+        """The k-d tree of the points."""
         from scipy.spatial import cKDTree  # a slow import, which saved maps may do without
 
         places = np.ascontiguousarray(self.points, complex).view(float).reshape(-1, 2)

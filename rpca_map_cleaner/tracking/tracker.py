@@ -71,6 +71,7 @@ class Tracker:
         self.landmarks = Landmarks(self._memory)
         self.last: Reading | None = None  # that was placed
         self._odometry: Planar | None = None  # at that scan; carried on through a silence
+        self._unmerged: tuple[Surfaces, Planar, Sweep, Planar] | None = None
         self._keys: dict[str, tuple[Planar, float]] = {}
 
     def guesses(self, reading: Reading) -> list[Guess]:
@@ -81,6 +82,7 @@ class Tracker:
 
     def add(self, reading: Reading) -> Fix | None:
         """Place the next scan, if it can be."""
+        self.catch_up()
         guesses, seconds = self.guesses(reading), self._seconds(reading)
         lidar = self.lidars[reading.lidar]
         whole = reading.sweep.mirrored() if self.is_upside_down else reading.sweep
@@ -98,8 +100,7 @@ class Tracker:
         motion = Planar(lidar.motion(rate).shift, lidar.motion(guess.rate).turn + found.skew)
         if self._is_key(reading) or found.fit < GOOD:
             self._keys[reading.lidar] = self.pose, reading.time
-            seen = scan.moved(Planar(0j, found.skew * phases)).moved(self.pose)
-            self.landmarks.add(seen, sweep.placed(self.pose, motion), self.travelled)
+            self._unmerged = scan, Planar(0j, found.skew * phases), sweep, motion
 
         lidar.body.add(whole, self.pose)
         lidar.usual_fit += (found.fit - lidar.usual_fit) / 5 if lidar.usual_fit else GOOD
@@ -116,6 +117,13 @@ class Tracker:
             shows_mirror,
             shows_timing,
         )
+
+    def catch_up(self) -> None:
+        """Add the last scan to the landmarks. It is put off so that its fix can go out first."""
+        if self._unmerged:
+            (scan, skew, sweep, motion), self._unmerged = self._unmerged, None
+            seen = scan.moved(skew).moved(self.pose)
+            self.landmarks.add(seen, sweep.placed(self.pose, motion), self.travelled)
 
     def _seconds(self, reading: Reading) -> float:
         return max(reading.time - self.last.time, 0.0) if self.last else 0.0

@@ -12,6 +12,7 @@ from ...scan import Scan, frame_name
 from ...tracking.live import LiveTracker
 from ...tracking.notes import Note, Notes
 from ...tracking.odometry import GRACE, Odometry, Reading
+from ...tracking.sweep import Sweep
 from ...transforms import TIME_JUMP, MissingLinkError, Rigid, Transform
 from .mapper import Mapper, Snapshot
 from .settings import SCAN_DEFAULTS, ScanSettings
@@ -136,6 +137,7 @@ class ScanCleaner:
                 self._skip(reading)
             else:
                 self._place(scan, reading)
+                self._tracker.catch_up()
 
     def _place(self, scan: Scan, reading: Reading) -> None:
         try:
@@ -155,26 +157,23 @@ class ScanCleaner:
             witnesses = self._filters.setdefault(reading.lidar, Witnesses())
             self._pass_on(scan, witnesses.moving(smooth))
             witnesses.add(smooth, reading.time)
-        if self._maps != self._tracker.maps:
-            self._maps, self._mapper = self._tracker.maps, Mapper(self.settings)
         try:
-            if mapped is None or (
-                self.settings.grid_frame
-                and frame_name(self.settings.grid_frame) not in (reading.frames.fixed,)
-                and reading.frames.moves
-            ):
-                raise MissingLinkError(
-                    frame_name(self.settings.grid_frame) or reading.frames.world,
-                    scan.frame,
-                    "TF does not reach it yet",
-                )
-            if self._leaf:
-                self._mapper.add(reading.lidar, mapped, reading.time)
+            self._map(mapped, reading)
         except InputError as error:
             self._skip(error, reading)
         else:
             self.scans_mapped, self.problem = self.scans_mapped + 1, None
             self._stamp, self._mapped_at = scan.stamp, reading.time
+
+    def _map(self, sweep: Sweep | None, reading: Reading) -> None:
+        if self._maps != self._tracker.maps:
+            self._maps, self._mapper = self._tracker.maps, Mapper(self.settings)
+        frames = reading.frames
+        wanted = frame_name(self.settings.grid_frame) or frames.fixed
+        if sweep is None or (frames.moves and wanted != frames.fixed):
+            raise MissingLinkError(wanted, reading.lidar, "TF does not reach it yet")
+        if self._leaf:
+            self._mapper.add(reading.lidar, sweep, reading.time)
 
     def _pass_on(self, scan: Scan, moving: Mask | None = None) -> None:
         if self._on_clean:

@@ -67,7 +67,7 @@ def map_recording(
             raise errors[0]
 
     track, sweeps = recording.solve()
-    if settings.grid_frame and frame_name(settings.grid_frame) != track.frame:
+    if frame_name(settings.grid_frame) not in ("", track.frame):
         raise MissingLinkError(settings.grid_frame, odometry.lidar, "TF never reaches it")
     if track.placed < scans:
         notes.warn(f"{scans - track.placed} of {scans} scans could not be placed")
