@@ -18,8 +18,8 @@ from ..formats.atomic import refuse_overwriting, write_files
 from ..formats.map_yaml import SUFFIXES
 from ..formats.maps import map_paths, save_map
 from ..formats.pictures import encode_picture
-from ..formats.report import CHANGES, count_changes, draw_report, floor_areas, open_share
 from ..formats.trajectory import tum_text
+from ..reports.changes import CHANGES, count_changes, draw_report, floor_areas, open_share
 from .flags import read_settings
 from .inputs import INPUT_HELP, add_input_arguments, input_files, read_mask, read_source
 

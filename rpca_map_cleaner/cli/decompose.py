@@ -87,7 +87,7 @@ def _options(arguments: Namespace) -> dict[str, Any]:
 
 
 def _by_rpca(frames: Frames, folder: Path, options: dict[str, Any]) -> tuple[str, Files]:
-    from ..formats.figures import draw_decomposition, encode_figure  # --help needs no matplotlib
+    from ..reports.figures import draw_decomposition, encode_figure  # --help needs no matplotlib
 
     residuals = []
     with tqdm(disable=None, leave=False, unit=" iterations") as bar:
@@ -110,7 +110,7 @@ def _by_rpca(frames: Frames, folder: Path, options: dict[str, Any]) -> tuple[str
 
 
 def _by_pca(frames: Frames, folder: Path, options: dict[str, Any]) -> tuple[str, Files]:
-    from ..formats.figures import draw_components, encode_figure
+    from ..reports.figures import draw_components, encode_figure
 
     if "components" not in options:
         options.setdefault("share", USUAL_SHARE)

@@ -33,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     """Embed the input's columns and write the figure."""
-    from ..formats.figures import check_format, draw_embeddings, encode_figure
+    from ..reports.figures import check_format, draw_embeddings, encode_figure
 
     check_format(arguments.output)
     refuse_overwriting([arguments.output], input_files(arguments.input))

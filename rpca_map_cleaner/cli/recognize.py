@@ -46,7 +46,7 @@ def run(arguments: Namespace) -> None:
     for path, match in zip(arguments.queries, matches, strict=True):
         print(f"{path}: {_answer(match, gallery)}")
     if arguments.figure:
-        from ..formats.figures import draw_matches, encode_figure  # answers need no matplotlib
+        from ..reports.figures import draw_matches, encode_figure  # answers need no matplotlib
 
         pictures = frames.unflattened(frames.matrix)
         rows = zip(arguments.queries, matches, pictures[len(labels) :], strict=True)

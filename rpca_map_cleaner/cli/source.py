@@ -8,8 +8,8 @@ import numpy as np
 from ..arrays import Mask
 from ..cleaning.pipeline import clean
 from ..cleaning.settings import Settings
-from ..formats.report import BeforeAfter, Split
 from ..grid import Grid
+from ..reports.changes import BeforeAfter, Split
 
 if TYPE_CHECKING:
     from ..tracking.placing import Track

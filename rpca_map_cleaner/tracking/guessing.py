@@ -13,6 +13,7 @@ from .planar import ARM, AT_REST, Planar
 LEAST_DOUBT = np.array([0.02, 0.01])  # metres and radians
 FIRST_MISSES = {"odometry": (0.03, 0.02), "coasting": (0.1, 0.1)}
 WORST_MISS, MISS_MEMORY = 0.3, 10  # one jump must not discredit the odometry for over so many steps
+RELUCTANCE, LEAST_MISS = 1.3, 0.03  # a factor and metres that are held against coasting
 SPEED_SPAN, COASTING = 0.1, 1.0  # seconds over which the speed is measured, and for which it lasts
 JUMP_METRES, MAX_SPEED = 3.0, 10.0  # no robot moves further than this, plus this in each second
 SHORT_STEP = 1.0  # metres or radians; a longer one may have been matched wrongly
@@ -65,20 +66,19 @@ class Guesser:
         """Return the steps that may have been made in `seconds`, the likeliest first."""
         # Odometry that has never moved may be a stand-in, on a lidar that is carried.
         self.has_odometry |= any(motion and motion.size() > EXACT for motion in (driven, rate))
-        found = {}
+        found = []
         for name, step in self._steps(driven, seconds).items():
             metres, radians = misses = np.sqrt(self._squares[name])
             doubt, miss = Doubt(*(1.5 * misses + LEAST_DOUBT).tolist()), metres + ARM * radians
             if name == "odometry":
                 usual = self._rate_after(step, seconds)
                 during = rate and self._corrected(rate.times(SPEED_SPAN)).times(1 / SPEED_SPAN)
-                speed = (
-                    during if during and abs(during.shift - usual.shift) < MAX_SPEED / 4 else usual
-                )
-                found[miss] = Guess(step, speed, doubt, True)
+                if not during or abs(during.shift - usual.shift) > MAX_SPEED / 4:  # it jumped
+                    during = usual
+                found.append((miss, Guess(step, during, doubt, True)))
             else:  # coasting is right until the robot stops, which a bare corridor does not show
-                found[1.3 * miss + 0.03] = Guess(step, self.rate, doubt, False)
-        return [found[miss] for miss in sorted(found)]
+                found.append((RELUCTANCE * miss + LEAST_MISS, Guess(step, self.rate, doubt, False)))
+        return [guess for _, guess in sorted(found, key=lambda each: each[0])]
 
     def learn(self, step: Planar, driven: Planar | None, seconds: float) -> None:
         """Take in the `step` that was really made."""

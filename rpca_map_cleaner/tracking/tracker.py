@@ -94,7 +94,8 @@ class Tracker:
         if not (self._has_moved or guess.is_odometry):  # or it would coast off after a passer-by
             found = found.firmly(self.pose)
         self._has_moved |= bool(found.pose.size() > KEY_METRES)
-        is_confirmed = found.fit >= LOST or min(len(scan), len(self.landmarks.steady)) < 4 * FEWEST
+        is_telling = lidar.usual_fit and min(len(scan), len(self.landmarks.steady)) > 4 * FEWEST
+        is_confirmed = found.fit >= LOST or not is_telling
         self._move(found, guess, reading)
         rate = guess.rate if guess.is_odometry else self.guesser.rate
         motion = Planar(lidar.motion(rate).shift, lidar.motion(guess.rate).turn + found.skew)
@@ -149,12 +150,9 @@ class Tracker:
         if found.fit >= (LOST + GOOD) / 2:
             self.guesser.learn(step, self._driven(reading), seconds)
         if found.pinned < PINNED and (guess.is_odometry or found.pinned < HELD):
-            metres = (abs(guess.rate.shift) + CREEP) * min(seconds, COASTING)
-            metres, loose = (
-                SLIP * abs(step.shift) if guess.is_odometry else metres,
-                found.directions[:, :1],
-            )
-            self.slack = self.slack + metres * loose @ loose.T
+            coasted = (abs(guess.rate.shift) + CREEP) * min(seconds, COASTING)
+            metres = SLIP * abs(step.shift) if guess.is_odometry else coasted
+            self.slack = self.slack + metres * np.outer(*[found.directions[:, 0]] * 2)
         self._odometry = self._odometry_at(reading) or (self._odometry and self._odometry @ step)
         self.pose, self.last = found.pose, reading
         self.travelled += abs(step.shift)
@@ -168,17 +166,14 @@ class Tracker:
         def attempt(guess: Guess, doubt: Doubt, start: Planar | None = None) -> Attempt:
             scan, phases = surfaces_of(sweep, lidar.motion(guess.rate))
             start = start or self.pose @ guess.step
-            if min(len(known), len(scan)) < FEWEST:
+            # A further lidar may share no view with the others, so TF alone places its first scan.
+            if min(len(known), len(scan)) < FEWEST or not lidar.usual_fit:
                 return Attempt(Match(start, 0.0, 0.0, np.zeros(2), np.eye(2)), scan, phases, guess)
             thin = slice(None, None, len(scan) // ENOUGH + 1)
             skew = doubt.radians * abs(lidar.sweep_time) / max(seconds, SPEED_SPAN)
             skew += abs(guess.rate.turn) * lidar.time_doubt + EXACT
-            return Attempt(
-                match(scan[thin], known, start, doubt._replace(skew=skew), phases[thin]),
-                scan,
-                phases,
-                guess,
-            )
+            found = match(scan[thin], known, start, doubt._replace(skew=skew), phases[thin])
+            return Attempt(found, scan, phases, guess)
 
         def merit(other: Attempt) -> float:
             metres = min(float(first.found.pose.to(other.found.pose).size(1)), 2)

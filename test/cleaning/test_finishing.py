@@ -8,8 +8,8 @@ from scenes import Scene, scattered
 
 from rpca_map_cleaner import Grid, Settings, clean
 from rpca_map_cleaner.cleaning.masks import grow
-from rpca_map_cleaner.formats.report import open_share
 from rpca_map_cleaner.grid import FREE, OCCUPIED, UNKNOWN
+from rpca_map_cleaner.reports.changes import open_share
 
 FINISH = Settings(finish=True)
 

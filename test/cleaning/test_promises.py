@@ -8,8 +8,8 @@ from scenes import Scene, regions
 
 from rpca_map_cleaner import Grid, Settings, clean, load_map
 from rpca_map_cleaner.cleaning.masks import Groups, distance_to, grow, wide_parts
-from rpca_map_cleaner.formats.report import open_share
 from rpca_map_cleaner.grid import FREE, OCCUPIED, UNKNOWN
+from rpca_map_cleaner.reports.changes import open_share
 from rpca_map_cleaner.sim.buildings import depot, random_building
 from rpca_map_cleaner.sim.lidar import NO_FAULTS
 from rpca_map_cleaner.sim.survey import slam_map, survey, surveyed_map

@@ -11,8 +11,8 @@ from rpca_map_cleaner import Settings
 from rpca_map_cleaner.cleaning.masks import Groups, grow
 from rpca_map_cleaner.evidence.scans.settings import SCAN_DEFAULTS
 from rpca_map_cleaner.evidence.scans.split import LOOKS, split
-from rpca_map_cleaner.formats.report import open_share
 from rpca_map_cleaner.grid import FREE, OCCUPIED, UNKNOWN
+from rpca_map_cleaner.reports.changes import open_share
 from rpca_map_cleaner.sim.buildings import depot, office
 from rpca_map_cleaner.sim.lidar import Faults, Lidar
 from rpca_map_cleaner.sim.routes import tour

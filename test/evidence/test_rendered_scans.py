@@ -7,7 +7,7 @@ import pytest
 from rpca_map_cleaner import Settings
 from rpca_map_cleaner.errors import InputError
 from rpca_map_cleaner.evidence.pictures.cleaner import HISTORY, ImageCleaner
-from rpca_map_cleaner.formats.report import open_share
+from rpca_map_cleaner.reports.changes import open_share
 from rpca_map_cleaner.sim import buildings, routes
 from rpca_map_cleaner.sim.lidar import Faults, Label, sweeps
 from rpca_map_cleaner.sim.pictures import beam_pixels, render

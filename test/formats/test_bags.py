@@ -19,7 +19,7 @@ from bench.recording import CUSTOM_TYPE, LASER_AHEAD, START, Entry, drive, heade
 from rpca_map_cleaner import load_map
 from rpca_map_cleaner.cli.main import main
 from rpca_map_cleaner.formats.bags.reader import open_bag
-from rpca_map_cleaner.formats.report import MAGENTA
+from rpca_map_cleaner.reports.changes import MAGENTA
 from rpca_map_cleaner.sim import buildings, pictures, routes
 from rpca_map_cleaner.sim.lidar import Faults, sweeps
 

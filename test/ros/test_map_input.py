@@ -17,7 +17,7 @@ from rosgraph_msgs.msg import Clock
 
 from rpca_map_cleaner import Grid, Settings, clean, load_map
 from rpca_map_cleaner.formats.messages import grid_from_message
-from rpca_map_cleaner.formats.report import open_share
+from rpca_map_cleaner.reports.changes import open_share
 from rpca_map_cleaner.ros.messages import grid_message, header_message
 from rpca_map_cleaner.ros.rig import stop
 from rpca_map_cleaner.ros.settings import CLEANER_GROUPS

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from scan_rig import (
     Robot,
+    covered,
     drifting,
     flat,
     no_tf,
@@ -301,6 +302,19 @@ def test_two_lidars_with_half_the_view_each_make_one_map(live):
     whole = toured(30, lidar=lidar).recorded().snapshot.solve().grid
     assert straightness(grid, OFFICE) > 0.97
     assert (grid.cells == OCCUPIED).sum() > 0.9 * (whole.cells == OCCUPIED).sum()
+
+
+@pytest.mark.parametrize("live", [False, True])
+def test_two_lidars_that_share_no_view_stand_still(live):
+    def ends(scan):
+        front = replace(scan, ranges=scan.ranges[90:270], angle_min=-math.pi / 2)
+        return [front, replace(front, frame="rear", ranges=np.roll(scan.ranges, 90)[:180])]
+
+    world, robot = room(width=10), Robot(live=live).mount().mount(flat(0, 0, math.pi), "rear")
+    robot.run(world, standing(2, 1.5), 10, edit=ends)
+    grid = robot.solve().grid if live else robot.recorded().snapshot.solve().grid
+    assert straightness(grid, world) > 0.99
+    assert covered(grid, (-0.1, 1, 0.1, 5)) > 0.9
 
 
 def test_a_second_lidar_that_tf_does_not_place_is_named():

@@ -8,9 +8,9 @@ import numpy as np
 
 from ..arrays import Floats, Mask, Pixels, Points
 from ..cleaning.masks import draw_lines, grow
+from ..formats.pictures import WHITE
+from ..formats.shades import UNKNOWN_SHADE, to_shades
 from ..grid import FREE, OCCUPIED, UNKNOWN, Grid
-from .pictures import WHITE
-from .shades import UNKNOWN_SHADE, to_shades
 
 PANEL_SIDES = (600, 1600)  # pixels: a smaller map is enlarged, a larger one reduced
 MARGIN = 8  # cells around the known area

@@ -8,10 +8,10 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import OutputError, optional_import
+from ..formats.frames import Frames
 from ..lowrank.pca import Components
 from ..lowrank.pursuit import Decomposition
 from ..lowrank.recognition import Match
-from .frames import Frames
 
 with optional_import("matplotlib", "drawing a figure"):
     from matplotlib.axes import Axes

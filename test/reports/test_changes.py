@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from rpca_map_cleaner import Grid, clean
-from rpca_map_cleaner.formats.report import (
+from rpca_map_cleaner.reports.changes import (
     CHANGES,
     BeforeAfter,
     count_changes,

@@ -1,0 +1,1 @@
+"""Pictures and figures that show a result to a person."""
