@@ -59,12 +59,9 @@ class Route(NamedTuple):
             for i, at in enumerate(stations)
         ]
         # Before a jump, SLAM's poses may be in another frame. They pull only where they agree.
-        told, tracked = (
-            p.pick(slice(-1)).to(p.pick(slice(1, None)))
-            for p in (places, self.chain.pick(stations))
-        )
+        told, tracked = places.steps(), self.chain.pick(stations).steps()
         since = np.flatnonzero(np.append(True, told.to(tracked).size() > JUMP))[-1]
-        solved = Planar(*map(np.append, start.solved, AT_REST))
+        solved = start.solved.appended(AT_REST)
         solved = optimised(solved, self.steps + pulls[since:], AFAR, origin)
         solved = optimised(solved, self.steps + pulls, NEARBY, origin)
         route = self._replace(solved=solved.pick(slice(-1)))

@@ -87,7 +87,7 @@ class Loops:
     def _extend(self, new: int) -> None:
         before, station = self._stations[new - 1 : new + 1]
         step = before.pose.to(station.pose)
-        self.poses = Planar(*map(np.append, self.poses, self.poses.pick(-1) @ step))
+        self.poses = self.poses.appended(self.poses.pick(-1) @ step)
         metres, slid = (each[new] - each[new - 1] + EXACT for each in (self._travelled, self._slid))
         self._ways.extend((new - 1, new, metres, slid))
         if not station.is_fresh_start:

@@ -30,6 +30,14 @@ class Planar(NamedTuple):
         """Return the poses at `index` of the arrays."""
         return Planar(self.shift[index], self.turn[index])
 
+    def appended(self, pose: "Planar") -> "Planar":
+        """Return the arrays with `pose` at their end."""
+        return Planar(np.append(self.shift, pose.shift), np.append(self.turn, pose.turn))
+
+    def steps(self) -> "Planar":
+        """Return the motion from each pose of the arrays to the next."""
+        return self.pick(slice(-1)).to(self.pick(slice(1, None)))
+
     def apply(self, points: Points) -> Points:
         """Move `points` from this pose's own frame into its parent's."""
         return np.asarray(points * np.exp(1j * self.turn) + self.shift)

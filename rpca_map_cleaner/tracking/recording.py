@@ -116,8 +116,7 @@ class Recording:
         if len(entries) < max(LEAST_PLACED * len(self._entries), 2) or not frames.is_slam:
             return None
         poses = Planar.stack([entry.reading.located or AT_REST for entry in entries])
-        steps = poses.pick(slice(-1)).to(poses.pick(slice(1, None)))
-        is_sparse = np.median(steps.size(1)) > KEYFRAMES
+        is_sparse = np.median(poses.steps().size(1)) > KEYFRAMES
         return Placing(entries, poses, frames.world, True) if is_sparse else None
 
     def _as_tracked(self) -> Placing:
