@@ -50,10 +50,12 @@ class Guesser:
         self._gram, self._moments = np.diag(MOUNT_PRIOR).astype(complex), MOUNT_PRIOR * self._fitted
         self._agreement, self.has_odometry = 0.0, False
 
-    @property
-    def is_mirrored(self) -> bool:
-        """Whether the scans turn against the odometry, as those of an upside-down lidar do."""
-        return self._agreement < -TELLING_TURN
+    def is_mirrored(self, flips: int) -> bool:
+        """Say whether the scans turn against the odometry, as those of an upside-down lidar do.
+
+        So does lagging odometry for a while. Each of the `flips` so far takes more to undo.
+        """
+        return bool(self._agreement < -TELLING_TURN * 4**flips)
 
     @property
     def mount(self) -> Planar:
@@ -88,12 +90,12 @@ class Guesser:
             squares = np.minimum([abs(miss.shift), abs(miss.turn)], WORST_MISS) ** 2
             self._squares[name] += (squares - self._squares[name]) / MISS_MEMORY
         self.rate = self._rate_after(step, seconds)
-        # After a jump or a slip, the two lengths have nothing to do with each other.
-        is_short = max(step.size(1), driven.size(1) if driven else math.inf) < SHORT_STEP
-        if driven and is_short and abs(abs(driven.shift) - abs(step.shift)) < WORST_MISS:
+        if driven and (longer := max(step.size(1), driven.size(1))) < SHORT_STEP:
+            # After a jump or a slip, the two lengths have nothing to do with each other.
+            weight = (min(step.size(1), driven.size(1)) / (longer + EXACT)) ** 4
             terms = _terms(driven)
-            self._gram += np.outer(terms.conj(), terms)
-            self._moments += terms.conj() * step.shift
+            self._gram += weight * np.outer(terms.conj(), terms)
+            self._moments += weight * terms.conj() * step.shift
             self._fitted = np.linalg.solve(self._gram, self._moments)
             shared = min(abs(step.turn), abs(driven.turn))
             self._agreement += math.copysign(shared, step.turn * driven.turn)

@@ -1,19 +1,36 @@
 """What is learned of each lidar: its sweep's timing, and the robot's body around it."""
 
 import math
+from typing import NamedTuple
 
 from .body import Body
 from .matching import Doubt, match
 from .odometry import Reading
-from .planar import Planar
-from .surfaces import surfaces_of
+from .planar import AT_REST, Planar
+from .surfaces import Surfaces, surfaces_of
 from .sweep import Sweep
 
-TRIALS = 12
+TRIALS, MOST_TRIALS = 12, 36  # the further ones are made while no timing is clearly the best
 TRIAL_RADIANS, TRIAL_METRES = 0.6, 1.0  # between the two sweeps of a trial: at least, and at most
 TELLING_SKEW = 0.02  # radians in a sweep; with less, every timing looks alike
-CREDIT = 0.03  # summed fit by which another timing must beat the present one
+CREDIT, CLEARLY = (
+    0.03,
+    0.3,
+)  # summed fit by which another timing must beat the present one, and a clear lead
 LONGEST = 0.25  # seconds that a lidar takes for a turn
+
+
+class View(NamedTuple):
+    """A skewed sweep, its tracked pose, and its motion in a second."""
+
+    sweep: Sweep
+    pose: Planar
+    rate: Planar
+
+    def surfaces(self, sweep_time: float) -> Surfaces:
+        """Return what it shows if the sweep took `sweep_time`."""
+        motion = Planar(self.rate.shift * sweep_time, self.rate.turn * sweep_time)
+        return surfaces_of(self.sweep, motion)[0]
 
 
 class Lidar:
@@ -24,20 +41,21 @@ class Lidar:
     """
 
     def __init__(self, first: Reading) -> None:
-        self.body, self.usual_fit = Body(), 0.0
         self.sweep_time = first.duration * first.is_timed
         self._stated, self._fits = first.duration, dict[float, float]()
         self._trials = 0
-        self._earlier: tuple[Sweep, Planar, Planar] | None = None
+        self.start_over()
 
     def start_over(self) -> None:
         """Forget the poses, but not the timing."""
-        self.body, self.usual_fit, self._earlier = Body(), 0.0, None
+        self.body, self.usual_fit = Body(), 0.0
+        self._last: View | None = None
+        self._earlier: View | None = None
 
     @property
     def time_doubt(self) -> float:
         """The seconds by which `sweep_time` may be off."""
-        return LONGEST / (2 + self._trials)
+        return LONGEST / (2 + min(self._trials, TRIALS))
 
     def motion(self, rate: Planar) -> Planar:
         """Return the motion from the array's first beam to its last."""
@@ -51,26 +69,28 @@ class Lidar:
         """Say whether a sweep at this `rate` depends on a timing that has not been tried yet."""
         return bool(self._trials < 2 and abs(rate.turn) * self._stated > TELLING_SKEW)
 
-    def try_timings(self, sweep: Sweep, pose: Planar, rate: Planar, period: float) -> bool:
-        """Match `sweep` to an earlier one under each timing, and say if `sweep_time` changed."""
-        if self._trials >= TRIALS:
+    def try_timings(self, newest: View, period: float) -> bool:
+        """Match the last sweep to an earlier one under each timing. Say if `sweep_time` changed."""
+        last, self._last = self._last, newest
+        if last is None or last.rate == AT_REST or self._is_timed():  # a first scan has no rate
             return False
-        earlier, earlier_pose, earlier_rate = self._earlier or (sweep, pose, rate)
-        step = earlier_pose.to(pose)
+        # The steps before and after a sweep show its motion best: odometry may lag.
+        rate = Planar(*((a + b) / 2 for a, b in zip(last.rate, newest.rate, strict=True)))
+        view = last._replace(rate=rate)
+        earlier = self._earlier or view
+        step = earlier.pose.to(view.pose)
         if not self._earlier or abs(step.shift) > TRIAL_METRES or abs(step.turn) > TRIAL_RADIANS:
-            self._earlier = sweep, pose, rate
+            self._earlier = view
         if abs(step.turn) <= TRIAL_RADIANS:
             return False
-        whole = min(period, LONGEST) * min(len(sweep.points) * sweep.spacing / math.tau, 1)
+        fan = len(view.sweep.points) * view.sweep.spacing / math.tau
+        whole = min(period, LONGEST) * min(fan, 1)
         longest = self._stated if self._stated > whole / 4 else whole
         self._fits = self._fits or dict.fromkeys((self.sweep_time, longest, -longest, 0.0), 0.0)
-        if max(abs(rate.turn), abs(earlier_rate.turn)) * longest < TELLING_SKEW:
+        if max(abs(view.rate.turn), abs(earlier.rate.turn)) * longest < TELLING_SKEW:
             return False
         for seconds in self._fits:
-            now, before = (
-                surfaces_of(each, Planar(speed.shift * seconds, speed.turn * seconds))[0]
-                for each, speed in ((sweep, rate), (earlier, earlier_rate))
-            )
+            now, before = view.surfaces(seconds), earlier.surfaces(seconds)
             self._fits[seconds] += match(now, before, step, Doubt(0.1, 0.05)).fit
         self._trials += 1
         present = self.sweep_time
@@ -78,3 +98,9 @@ class Lidar:
             self._fits, key=lambda each: self._fits[each] + CREDIT * (each == present)
         )
         return self.sweep_time != present
+
+    def _is_timed(self) -> bool:
+        if self._trials < TRIALS:
+            return False
+        *_, second, best = sorted(self._fits.values())
+        return best - second > CLEARLY or self._trials >= MOST_TRIALS

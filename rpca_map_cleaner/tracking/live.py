@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..errors import InputError
 from .anchoring import FIRST_POSES, steadied
 from .frames import Frames
-from .notes import UPSIDE_DOWN, Notes
+from .notes import UPRIGHT, UPSIDE_DOWN, Notes
 from .odometry import Reading
 from .planar import AT_REST, Planar
 from .sweep import Sweep
@@ -17,9 +17,10 @@ JITTER = 0.015  # matching alone, while the lidar stands
 DRIFT = 0.06  # odometry that is no longer good enough
 CLOSURE = 0.3  # a correction by SLAM that shows as doubled walls
 ELSEWHERE = 10.0  # a jump after which the old map has nothing to do with the new poses
+
+JUMP_DOUBT = 1.0  # seconds for which a jump of SLAM's frame must last
 MISSES = 4  # scans in a row; a sudden turn can spoil the match of a few
 DRIFT_SHARE = 0.01  # of the distance from the start, by which tracking may err too
-JUMP_DOUBT = 1.0  # seconds for which such a jump must last
 YOUNG = 10.0  # seconds of tracking that are given up, rather than kept in the wrong place
 SEARCH_PERIOD = 0.5  # seconds between searches for a lidar that is lost
 
@@ -75,9 +76,9 @@ class LiveTracker:
         )
         by_odometry = lidar.motion(reading.rate or AT_REST)
         pose, motion = self._smoothed(fix, odometry, by_odometry)
-        smooth = fix.sweep.placed(pose, motion)
         if fix.is_untested:
             return None
+        smooth = fix.sweep.placed(pose, motion)
         if not reading.frames.world:
             return Placed(smooth, smooth)
         in_world = self._locate(fix.pose, located, reading)
@@ -106,7 +107,7 @@ class LiveTracker:
         fix = self._tracker.add(reading) if is_due else None
         if fix and (fix.shows_mirror or (fix.shows_timing and reading.time - self._began < YOUNG)):
             if fix.shows_mirror:
-                self._notes.add(UPSIDE_DOWN)
+                self._notes.add(UPSIDE_DOWN if self._tracker.is_upside_down else UPRIGHT)
             self._restart()
             fix = self._tracker.add(reading)
         if fix:
@@ -116,6 +117,7 @@ class LiveTracker:
         if last and is_due and reading.time - last.time > SEARCH_PERIOD:
             self._lost_at = reading.time
             if last.time - self._began < min(YOUNG, reading.time - last.time):
+                self._notes.warn("the lidar was lost soon after the start: the grid starts over")
                 self._restart()
         raise LostError
 

@@ -77,6 +77,7 @@ class Loops:
         self._submap = lru_cache(maxsize=64)(self._surfaces_around)
         self._ways = array("d")  # rows of two stations, metres and slack
         self._unconfirmed: list[Closure] = []
+        self.is_closed = np.zeros(len(stations), bool)  # another visit pins it in every direction
         self.poses, self.steps = Planar.stack([stations[0].pose]), list[Step]()
         for new in range(1, len(stations)):
             self._extend(new)
@@ -109,6 +110,7 @@ class Loops:
             self.steps.append(Step(old, station, found.pose, found.softened(LOOP), True))
             if found.pinned > PINNED:
                 self._ways.extend((old, station, 1.0, EXACT))
+                self.is_closed[[old, station]] = True
         if any(self._strain(closure) > STRAIN for closure in closures):
             steps = [
                 s._replace(is_doubtful=s.is_doubtful and s.second < new - RECENT)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 REMEMBERED = 64  # notes; bounds the memory when nobody reads them
 UPSIDE_DOWN = "the scans turn against the odometry, so the lidar is taken as upside down"
+UPRIGHT = "the lidar is upright after all"
 
 
 class Note(NamedTuple):

@@ -62,7 +62,7 @@ class Odometry:
         self._assumed = ""  # the frame that was put on the robot's base for want of a mount
         self._attitude: Rigid | None = None
         self._frames: Frames | None = None
-        self._framed_at = self._heard_at = 0.0
+        self._framed_at, self._silent_since = 0.0, math.inf
 
     def add_transform(self, transform: Transform) -> None:
         """Take in a link of TF."""
@@ -111,10 +111,11 @@ class Odometry:
         except NoTransformError as error:
             if may_wait and isinstance(error, LateTransformError):
                 return None
-            if time - self._heard_at > GRACE:
+            self._silent_since = min(self._silent_since, time)
+            if time - self._silent_since > GRACE:
                 self._notes.warn(f"{error}; the scans alone place the lidar")
         else:
-            self._heard_at, located = time, self._located(frames, pose, scan)
+            self._silent_since, located = math.inf, self._located(frames, pose, scan)
         sweep, odometry = self._level_sweep(scan), pose and _planar(pose)
         return Reading(
             scan.frame,

@@ -27,6 +27,11 @@ class Entry(NamedTuple):
     station: int = 0  # the last one before it
     is_confirmed: bool = False  # by its returns, and not only by the odometry
 
+    def upright(self, tracker: Tracker) -> Sweep:
+        """Return the stored sweep in full precision, and right side up."""
+        sweep = replace(self.reading.sweep, points=self.reading.sweep.points.astype(complex))
+        return sweep.mirrored() if tracker.is_upside_down else sweep
+
 
 class Track(NamedTuple):
     """The leading lidar's poses in `frame`, at the stamps of the scans that could be placed."""
@@ -50,9 +55,7 @@ class Placing(NamedTuple):
         readings = [entry.reading for entry in self.entries]
 
         def upright(index: int) -> Sweep:
-            stored = readings[index].sweep
-            sweep = replace(stored, points=stored.points.astype(complex))
-            return sweep.mirrored() if tracker.is_upside_down else sweep
+            return self.entries[index].upright(tracker)
 
         def bodies(order: range) -> dict[int, Mask | None]:
             seen = defaultdict[str, Body](Body)

@@ -3,11 +3,14 @@
 import math
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
+from ..arrays import Mask
 from ..errors import InputError
 from .anchoring import Route, agree, filled
+from .contradictions import contradicted
 from .graph import largest_part
 from .loops import Loops, Station
 from .notes import UPSIDE_DOWN, Notes
@@ -54,8 +57,6 @@ class Recording:
             return
         fix = self._track_next(reading)
         if fix and (fix.shows_mirror or fix.shows_timing):
-            if fix.shows_mirror:
-                self._notes.add(UPSIDE_DOWN)
             entries = self._entries
             self._start_over()
             for entry in entries:
@@ -63,6 +64,8 @@ class Recording:
 
     def solve(self) -> tuple[Track, Iterator[tuple[str, Sweep, float]]]:
         """Return the track, and each placed sweep between its lidar and its time."""
+        if self._tracker.is_upside_down:
+            self._notes.add(UPSIDE_DOWN)
         placing = self._as_keyframes() or self._as_tracked()
         return placing.track(self._entries, self._tracker), placing.sweeps(self._tracker)
 
@@ -123,26 +126,49 @@ class Recording:
         self._add_station()
         loops, entries = Loops(self._stations), [entry for entry in self._entries if entry.pose]
         is_joined = largest_part(loops.steps, [e.station for e in entries], len(self._stations))
-        entries = [entry for entry, joined in zip(entries, is_joined, strict=True) if joined]
+        entries = list(compress(entries, is_joined))
         self._check(entries)
         tracked = Planar.stack([entry.pose or AT_REST for entry in entries])
         chain = Planar.stack([station.pose for station in self._stations])
         stations = np.array([entry.station for entry in entries])
-        return self._anchored(Route(tracked, stations, chain, loops.poses, loops.steps), entries)
+        placing = self._anchored(Route(tracked, stations, chain, loops.poses, loops.steps), entries)
+        self._note_blindness(entries[-1].reading)
+        return placing if placing.is_given else self._uncontradicted(placing, loops.is_closed)
+
+    def _uncontradicted(self, placing: Placing, is_closed: Mask) -> Placing:
+        """Leave out what other scans contradict, as far as the loop closure on either side."""
+        entries, poses = placing.entries, placing.poses
+        stations = np.array([entry.station for entry in entries])
+        firsts = np.flatnonzero(np.diff(stations, prepend=-1))
+        views = [
+            entries[i].upright(self._tracker).placed(poses.pick(i), entries[i].motion)
+            for i in firsts
+        ]
+        alone, in_stretch = (firsts[chosen] for chosen in contradicted(views))
+        stretches = is_closed.cumsum()[stations]
+        is_kept = ~np.isin(stretches, stretches[in_stretch])
+        is_kept[alone] = False
+        entries = list(compress(entries, is_kept))
+        self._check(entries)
+        return placing._replace(entries=entries, poses=poses.pick(is_kept))
 
     def _check(self, placed: list[Entry]) -> None:
-        """Refuse what would be a smear, and note what the scans could not settle."""
+        """Refuse what would be a smear."""
         tried = sum(entry.reading.sweep is not SKIPPED for entry in self._entries)
-        share = sum(entry.is_confirmed for entry in placed) / tried
-        if len(placed) < LEAST_PLACED * tried or share < LEAST_CONFIRMED:
-            raise InputError(
-                f"the lidar cannot be tracked: only {share:.0%} of the scans fit together. "
-                "Record more scans a second, move more slowly, or provide better odometry"
-            )
+        confirmed = sum(entry.is_confirmed for entry in placed)
+        for count, least in (len(placed), LEAST_PLACED), (confirmed, LEAST_CONFIRMED):
+            if count < least * tried:
+                raise InputError(
+                    f"the lidar cannot be tracked: only {count / tried:.0%} of the scans fit "
+                    f"together, and it takes {least:.0%}. "
+                    "Record more scans a second, move more slowly, or provide better odometry"
+                )
+
+    def _note_blindness(self, last: Reading) -> None:
         tracker, slack = self._tracker, self._tracker.slack.trace()
         if tracker.guesser.has_odometry or tracker.travelled < STATION_METRES:
             return
-        self._notes.add(placed[-1].reading.frames._replace(moves=False).lack)
+        self._notes.add(last.frames._replace(moves=False).lack)
         if min(tracker.travelled, slack) > BLIND:
             self._notes.warn(
                 f"for about {slack:.0f} m the scans showed no motion along the way, as in a bare "

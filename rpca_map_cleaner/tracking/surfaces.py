@@ -41,12 +41,12 @@ class Surfaces:
 
     def thinned(self, spacing: float = SPACING) -> "Surfaces":
         """Keep the first point in each square of side `spacing`."""
-        return self[np.unique(cell_keys(self.points, spacing), return_index=True)[1]]
+        x, y = np.floor(_pairs(self.points) / spacing).T
+        return self[np.unique(x * 2**26 + y, return_index=True)[1]]
 
     def nearest(self, points: Points, reach: float) -> tuple[Integers, Mask]:
         """Return the index of the nearest to each of `points`, and if that is within `reach`."""
-        places = np.ascontiguousarray(points, complex).view(float).reshape(-1, 2)
-        indices = self.tree.query(places, distance_upper_bound=reach)[1]
+        indices = self.tree.query(_pairs(points), distance_upper_bound=reach)[1]
         found = indices < len(self.points)
         return indices * found, found
 
@@ -55,13 +55,11 @@ class Surfaces:
         """The k-d tree of the points."""
         from scipy.spatial import cKDTree  # a slow import, which saved maps may do without
 
-        places = np.ascontiguousarray(self.points, complex).view(float).reshape(-1, 2)
-        return cKDTree(places, balanced_tree=False, compact_nodes=False)
+        return cKDTree(_pairs(self.points), balanced_tree=False, compact_nodes=False)
 
 
-def cell_keys(points: Points, side: float) -> Points:
-    """Return a value that is equal for the points in one square."""
-    return np.asarray(np.floor(points.real / side) * 2**26 + np.floor(points.imag / side))
+def _pairs(points: Points) -> Floats:
+    return np.ascontiguousarray(points, complex).view(float).reshape(-1, 2)
 
 
 def surfaces_of(sweep: Sweep, motion: Planar) -> tuple[Surfaces, Floats]:

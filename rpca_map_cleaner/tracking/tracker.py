@@ -9,7 +9,7 @@ from ..arrays import Floats
 from .body import without_body
 from .guessing import COASTING, SPEED_SPAN, Guess, Guesser
 from .landmarks import Landmarks
-from .lidar import Lidar
+from .lidar import Lidar, View
 from .matching import CLOSE, EXACT, HELD, PINNED, Doubt, Match, match
 from .odometry import Reading
 from .planar import AT_REST, Planar
@@ -22,7 +22,7 @@ KEY_METRES, KEY_SECONDS = 0.2, 2.0  # between the scans that are added to the la
 LOST, GOOD = 0.25, 0.6  # fits: one that places no scan, and one at which little of it is new
 RETRY = 0.75  # of the usual fit; with less, the guess may have been too far off
 BETTER = 0.1  # fit by which another place must beat the guessed one, and again for each metre
-SLIP = 0.1  # share of a step by which odometry may be wrong
+SLIP = 0.5  # share of a step by which wheels may have slipped, if no scan can tell
 CREEP = 0.1  # metres a second that a lidar may move unnoticed
 FURTHEST = 15.0  # metres of a search; it grows by a metre and a radian in each blind second
 WIDE = Doubt(0.2, 0.1)
@@ -53,9 +53,14 @@ class Tracker:
     """Poses are in the frame of the first scan. Surfaces are remembered for `memory` metres."""
 
     def __init__(self, memory: float) -> None:
-        self._memory, self.is_upside_down = memory, False
+        self._memory, self._flips = memory, 0
         self.lidars: dict[str, Lidar] = {}
         self.start_over()
+
+    @property
+    def is_upside_down(self) -> bool:
+        """Whether the scans are mirrored before use."""
+        return self._flips % 2 == 1
 
     def start_over(self) -> None:
         """Forget the poses and surfaces, but not which side is up, nor the lidars' timing."""
@@ -105,10 +110,11 @@ class Tracker:
 
         lidar.body.add(whole, self.pose)
         lidar.usual_fit += (found.fit - lidar.usual_fit) / 5 if lidar.usual_fit else GOOD
-        shows_timing = len(scan) >= FEWEST and lidar.try_timings(sweep, self.pose, rate, seconds)
-        shows_mirror = self.guesser.is_mirrored and not self.is_upside_down
-        if shows_mirror:  # which also spoiled the trials of the timing
-            self.is_upside_down, self.lidars = True, {}
+        shows_timing = len(scan) >= FEWEST and lidar.try_timings(
+            View(sweep, self.pose, self.guesser.rate), seconds
+        )
+        if shows_mirror := self.guesser.is_mirrored(self._flips):
+            self._flips, self.lidars = self._flips + 1, {}  # it spoiled the trials of the timing
         return Fix(
             self.pose,
             motion,
@@ -180,6 +186,12 @@ class Tracker:
             return other.found.fit - BETTER * (1 + metres) * (other is not first)
 
         enough, first = RETRY * lidar.usual_fit, attempt(guess, guess.doubt)
+        # Along a bare corridor coasting would confirm itself, so wheels that turn are believed.
+        for driven in (each for each in guesses[1:] if each.is_odometry and each.step.shift):
+            if first.found.pinned < PINNED:
+                step = guess.step._replace(shift=driven.step.shift)
+                other = attempt(driven._replace(step=step), guess.doubt)
+                first = other if other.found.fit > first.found.fit - BETTER / 2 else first
         if first.found.fit >= enough or len(known) < FEWEST:
             return first
         # A hand may stop or reverse a turn at once, which also skews the sweep the other way.

@@ -62,6 +62,9 @@ def test_a_chosen_frame_is_kept_and_waited_for():
     cleaner = Robot(grid_frame="map").mount().run(WORLD, DRIVE, 4).cleaner
     assert cleaner.snapshot() is None
     assert "from 'map' to 'laser'" in str(cleaner.problem)
+    cleaner = Robot(grid_frame="map").run(WORLD, DRIVE, 6, tf=no_tf).cleaner
+    assert cleaner.snapshot() is None
+    assert "from 'map' to 'laser'" in str(cleaner.problem)
 
 
 def test_odometry_of_another_name_is_used():
@@ -161,6 +164,14 @@ def test_a_lost_lidar_is_left_out_until_it_is_back():
     assert covered(robot.solve().grid, (5.9, -2, 6.1, 2)) > 0.9
 
 
+def test_a_lidar_that_is_lost_at_once_starts_over_and_says_so():
+    small = room(width=1.5, depth=2)
+    robot = Robot().run(WORLD, DRIVE, 3, tf=no_tf).run(small, standing(0.7, 1), 10, tf=no_tf)
+    assert "the grid starts over" in robot.notes()
+    assert robot.cleaner.problem is None
+    assert max(robot.solve().grid.cells.shape) < 60
+
+
 def test_localisation_that_starts_late_and_finds_its_place_gives_no_warning():
     robot = Robot().mount().run(WORLD, DRIVE, 8).run(WORLD, DRIVE, 4, tf=slam(0))
     grid = robot.run(WORLD, DRIVE, 8, tf=slam(3)).solve().grid
@@ -192,11 +203,13 @@ def test_time_jumping_back_resets_the_map_but_keeps_the_mount():
     assert covered(robot.solve().grid, EAST_WALL) > 0.9
 
 
-@pytest.mark.parametrize("stamp", [0.0, 2e9])
-def test_one_wrong_stamp_does_not_cost_the_map(stamp):
-    robot = Robot().mount().run(WORLD, DRIVE, 4)
-    robot.run(WORLD, standing(), 0.2, edit=lambda scan: replace(scan, stamp=stamp))
-    grid = robot.run(room((3.5, 0, 3.6, 6)), DRIVE, 12).solve().grid
+@pytest.mark.parametrize("stamp", [0.0, 1030.0, 2e9])
+@pytest.mark.parametrize("tf", [None, slam(0)])
+def test_one_wrong_stamp_costs_neither_the_map_nor_a_note(stamp, tf):
+    robot = Robot().mount().run(WORLD, DRIVE, 4, tf=tf)
+    robot.run(WORLD, standing(), 0.2, tf=tf, edit=lambda scan: replace(scan, stamp=stamp))
+    grid = robot.run(room((3.5, 0, 3.6, 6)), DRIVE, 12, tf=tf).solve().grid
+    assert robot.notes() == ""
     assert covered(grid, EAST_WALL) > 0.9
     assert covered(grid, (3.4, 1, 3.6, 5)) > 0.9
 

@@ -24,7 +24,7 @@ from scan_rig import (
 
 from rpca_map_cleaner.errors import InputError
 from rpca_map_cleaner.grid import OCCUPIED
-from rpca_map_cleaner.sim.buildings import office
+from rpca_map_cleaner.sim.buildings import office, random_building
 from rpca_map_cleaner.sim.lidar import Faults, Lidar
 from rpca_map_cleaner.sim.routes import Route, tour
 from rpca_map_cleaner.tracking import loops
@@ -61,8 +61,8 @@ def from_time(seconds, change):
     return lambda pose: {("odom", "base"): change(pose) if next(ticks) >= 20 * seconds else pose}
 
 
-def lagging():
-    poses = deque(maxlen=9)
+def lagging(seconds=0.4):
+    poses = deque(maxlen=round(20 * seconds) + 1)
     return lambda pose: poses.append(pose) or {("odom", "base"): poses[0]}
 
 
@@ -93,6 +93,16 @@ def test_the_track_is_true_when_the_odometry(fault):
     assert (track.frame, track.placed, len(notes)) == ("odom", 200, fault == "is frozen")
     assert_true(robot, track)
     assert straightness(snapshot.solve().grid, OFFICE, 5) > 0.97
+
+
+@pytest.mark.parametrize(("building", "seconds"), [(0, 0.2), (6, 0.2), (4, 0.8)])
+def test_lagging_odometry_spoils_neither_the_sweeps_timing_nor_which_side_is_up(building, seconds):
+    world, robot = random_building(building), Robot(live=False).mount()
+    route = tour(world, 1.0, turn_rate=1.5)
+    robot.run(world, route, 40, faults=Faults(people=6), tf=lagging(seconds))
+    _, track, notes = robot.recorded()
+    assert notes == []
+    assert shape_error(robot, track) < 0.15
 
 
 def test_good_poses_are_kept_exactly():
@@ -149,6 +159,52 @@ def test_a_bare_corridor_is_as_long_as_the_odometry_says():
     robot = Robot(live=False).mount()
     robot.run(corridor, route, route.duration, SHORT_SIGHT, Faults(people=8), tf=drifting(0.5))
     assert robot.misses(robot.recorded().track).max() < 0.02 * 40
+
+
+def test_wheels_that_spun_at_the_start_still_measure_a_corridor():
+    corridor, route = room((0, 0, 1, 0.5), width=40, depth=2), through((2, 1), (30, 1))
+    ticks, robot = count(), Robot(live=False).mount()
+
+    def spinning(pose):
+        return {("odom", "base"): flat(min(next(ticks), 399) / 20, 0) @ pose}
+
+    lidar = replace(SHORT_SIGHT, sweep_share=0)
+    robot.run(corridor, standing(2, 1), 20, lidar, tf=spinning)
+    robot.run(corridor, route, route.duration - 0.2, lidar, tf=spinning)
+    assert shape_error(robot, robot.recorded().track) < 0.3
+
+
+@pytest.mark.parametrize("slip", [2, 6])
+def test_wheels_that_slip_in_a_bare_corridor_do_not_double_the_hall_at_its_end(slip):
+    hall = room((8, 0, 40, 3), (8, 5, 40, 8), (2, 2, 2.5, 2.5), (5, 5, 6, 5.5), width=40, depth=8)
+    out = through((7, 4), (7, 7), (1, 7), (1, 1), (7, 1), (7, 4), (19, 4))
+    back = through((19, 4), (19.01, 4), (7, 4), (7, 7), (4, 7), (4, 4))
+    ticks, robot = count(), Robot(live=False).mount()
+
+    def slipping(pose):
+        return {("odom", "base"): flat(-slip * np.clip(next(ticks) / 60 - 1.5, 0, 1), 0) @ pose}
+
+    robot.run(hall, out, out.duration - 0.2, SHORT_SIGHT)
+    robot.run(hall, back, back.duration - 0.2, SHORT_SIGHT, tf=slipping)
+    assert robot.misses(robot.recorded().track)[-30:].max() < 0.1
+
+
+@pytest.mark.parametrize("laps", [1, 9])
+def test_a_stretch_that_other_scans_see_through_is_never_mapped(laps):
+    """Odometry alone carries the lidar into another room, as a lift does."""
+    lap, robot = through(*[(2, 2), (6, 2), (6, 4), (2, 4)] * laps, (2, 2)), Robot(live=False)
+    world = room((3.5, 0, 4.5, 0.5))
+    robot.mount().run(world, lap, lap.duration - 0.2, tf=drifting(3))
+    upstairs, walk = room(width=5, depth=1.6), through((0.6, 0.8), (4.4, 0.8), (0.6, 0.81))
+    moved = robot.messages[-2].pose @ flat(-0.6, -0.8)
+    robot.run(upstairs, walk, walk.duration - 0.2, tf=lambda pose: {("odom", "base"): moved @ pose})
+    if laps == 1:
+        with pytest.raises(InputError, match="cannot be tracked"):
+            robot.recorded()
+    else:
+        snapshot, _, notes = robot.recorded()
+        assert notes[-1].text.endswith("scans could not be placed")
+        assert straightness(snapshot.solve().grid, world, 3) > 0.99
 
 
 def test_a_still_lidar_stays_exactly_still_in_a_crowd():

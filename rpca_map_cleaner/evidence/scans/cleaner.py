@@ -68,7 +68,7 @@ class ScanCleaner:
         self._tracker.reset()
         self._mapper = Mapper(settings)
         self._stamps.clear()
-        self._is_behind, self._mapped_at = False, -np.inf
+        self._is_behind, self._failing_since = False, np.inf
         self._stamp = 0.0  # of the last scan that was placed
         self.scans_mapped = self.scans_skipped = 0
         self.problem: InputError | None = None  # why scans are being left out of the map now
@@ -163,14 +163,14 @@ class ScanCleaner:
             self._skip(error, reading)
         else:
             self.scans_mapped, self.problem = self.scans_mapped + 1, None
-            self._stamp, self._mapped_at = scan.stamp, reading.time
+            self._stamp, self._failing_since = scan.stamp, np.inf
 
     def _map(self, sweep: Sweep | None, reading: Reading) -> None:
         if self._maps != self._tracker.maps:
             self._maps, self._mapper = self._tracker.maps, Mapper(self.settings)
         frames = reading.frames
         wanted = frame_name(self.settings.grid_frame) or frames.fixed
-        if sweep is None or (frames.moves and wanted != frames.fixed):
+        if sweep is None or wanted != frames.fixed:
             raise MissingLinkError(wanted, reading.lidar, "TF does not reach it yet")
         if self._leaf:
             self._mapper.add(reading.lidar, sweep, reading.time)
@@ -183,6 +183,8 @@ class ScanCleaner:
     def _skip(self, reason: InputError, reading: Reading | None = None) -> None:
         """Leave a scan out. A `reading` that fails for only a moment is not worth a word."""
         self.scans_skipped += 1
-        if reading is None or reading.time - max(self._mapped_at, 0) >= GRACE:
+        if reading:
+            self._failing_since = min(self._failing_since, reading.time)
+        if reading is None or reading.time - self._failing_since >= GRACE:
             self.problem = reason
             self._notes.warn(str(reason))
