@@ -1,11 +1,15 @@
-"""A small TF buffer that needs no ROS. Plain floats: at this size numpy is the slower choice."""
+"""A small TF buffer that needs no ROS."""
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from .arrays import Floats
 from .errors import InputError
 from .grid import MAX_COORDINATE
 from .scan import frame_name, stamp_seconds
@@ -22,7 +26,7 @@ AT_REST = 0.1  # ...unless it ends within this many metres and radians of where 
 
 
 class Rigid(NamedTuple):
-    """A rotation followed by a translation. `a @ b` applies `b` first."""
+    """A rotation followed by a translation, as messages hold them."""
 
     translation: Vector = (0.0, 0.0, 0.0)
     rotation: Quaternion = (0.0, 0.0, 0.0, 1.0)
@@ -32,61 +36,31 @@ class Rigid(NamedTuple):
         cls, x: float, y: float, z: float = 0, roll: float = 0, pitch: float = 0, yaw: float = 0
     ) -> "Rigid":
         """Build one from metres and radians, as URDF gives them."""
-        return (
-            cls((x, y, z), (0.0, 0.0, math.sin(yaw / 2), math.cos(yaw / 2)))
-            @ cls(rotation=(0.0, math.sin(pitch / 2), 0.0, math.cos(pitch / 2)))
-            @ cls(rotation=(math.sin(roll / 2), 0.0, 0.0, math.cos(roll / 2)))
-        )
+        turn = _rotation().from_euler("xyz", (roll, pitch, yaw))
+        return cls((x, y, z), tuple(turn.as_quat().tolist()))
 
-    def rotate(self, vector: Vector) -> Vector:
-        """Turn `vector` without moving it."""
-        (x, y, z, w), (a, b, c) = self.rotation, vector
-        p, q, r = 2 * (y * c - z * b), 2 * (z * a - x * c), 2 * (x * b - y * a)
-        return a + w * p + y * r - z * q, b + w * q + z * p - x * r, c + w * r + x * q - y * p
+    @classmethod
+    def from_matrix(cls, matrix: Floats) -> "Rigid":
+        """Build one from a (4, 4) matrix."""
+        turn = _rotation().from_matrix(matrix[:3, :3])
+        return cls(tuple(matrix[:3, 3].tolist()), tuple(turn.as_quat().tolist()))
 
-    def __matmul__(self, other: "Rigid") -> "Rigid":
-        (x, y, z, w), (a, b, c, d) = self.rotation, other.rotation
-        moved, start = self.rotate(other.translation), self.translation
-        return Rigid(
-            (start[0] + moved[0], start[1] + moved[1], start[2] + moved[2]),
-            (
-                w * a + x * d + y * c - z * b,
-                w * b + y * d + z * a - x * c,
-                w * c + z * d + x * b - y * a,
-                w * d - x * a - y * b - z * c,
-            ),
-        )
-
-    def inverse(self) -> "Rigid":
-        """Return the motion that undoes this one."""
-        x, y, z, w = self.rotation
-        a, b, c = Rigid(rotation=(-x, -y, -z, w)).rotate(self.translation)
-        return Rigid((-a, -b, -c), (-x, -y, -z, w))
+    @property
+    def matrix(self) -> Floats:
+        """The same motion as a (4, 4) matrix, which must not be changed."""
+        return _matrix(self)
 
     def apart(self, other: "Rigid") -> tuple[float, float]:
         """Return the metres and the radians between two poses."""
-        cosine = min(abs(_dot(self.rotation, other.rotation)), 1.0)
-        return math.dist(self.translation, other.translation), 2 * math.acos(cosine)
+        start, end = map(_rotation().from_quat, (self.rotation, other.rotation))
+        return math.dist(self.translation, other.translation), (start.inv() * end).magnitude()
 
     def towards(self, other: "Rigid", share: float) -> "Rigid":
-        """Go `share` of the way to `other`, at a steady speed and by the shorter turn."""
-        cosine = _dot(self.rotation, other.rotation)
-        arc = math.acos(min(abs(cosine), 1.0))
-        keep, take = 1 - share, share
-        if arc > 1e-6:
-            keep, take = math.sin(keep * arc) / math.sin(arc), math.sin(take * arc) / math.sin(arc)
-        take = -take if cosine < 0 else take
-        (x, y, z), (a, b, c) = self.translation, other.translation
-        p, q = self.rotation, other.rotation
-        return Rigid(
-            (x + share * (a - x), y + share * (b - y), z + share * (c - z)),
-            (
-                keep * p[0] + take * q[0],
-                keep * p[1] + take * q[1],
-                keep * p[2] + take * q[2],
-                keep * p[3] + take * q[3],
-            ),
-        )
+        """Go `share` of the way to `other`, by the shorter turn."""
+        start, end = np.array([pose.translation + pose.rotation for pose in (self, other)])
+        end[3:] *= math.copysign(1, start[3:] @ end[3:])
+        blend = (start + share * (end - start)).tolist()  # scipy brings it back to unit length
+        return Rigid(tuple(blend[:3]), tuple(blend[3:]))
 
 
 class Transform(NamedTuple):
@@ -161,7 +135,7 @@ class _Link:
 
 
 class TransformBuffer:
-    """The last `KEPT_SECONDS` of a TF tree."""
+    """The last `KEPT_SECONDS` of a TF tree. Poses come out as (4, 4) matrices."""
 
     def __init__(self) -> None:
         self._links: dict[str, _Link] = {}  # by child
@@ -203,30 +177,33 @@ class TransformBuffer:
         """Return the parent and the child of each link that is not static."""
         return [(link.parent, child) for child, link in self._links.items() if not link.static]
 
-    def latest(self, target: str, source: str) -> Rigid:
+    def latest(self, target: str, source: str) -> Floats:
         """Return the pose of `source` in `target` by the newest sample of each link."""
-        total = Rigid()
-        for _, link, is_reversed in self._way(target, source):
-            total = (link.poses[-1].inverse() if is_reversed else link.poses[-1]) @ total
-        return total
+        return self._pose(target, source, lambda _, link: link.poses[-1])
 
     def newest(self, target: str, source: str) -> float:
         """Return the last time for which `lookup` has data: inf if the way is all static."""
         return min((link.freshness for _, link, _ in self._way(target, source)), default=math.inf)
 
-    def lookup(self, target: str, source: str, stamp: float) -> Rigid:
+    def lookup(self, target: str, source: str, stamp: float) -> Floats:
         """Return the pose of `source` in `target` at `stamp`, or raise a `NoTransformError`."""
-        total = None
+
+        def sample(child: str, link: _Link) -> Rigid:
+            if pose := link.at(stamp):
+                return pose
+            name = f"'{link.parent}' -> '{child}'"
+            if stamp > link.stamps[-1]:
+                raise LateTransformError(target, source, f"{name} is late or has stopped")
+            raise NoTransformError(target, source, f"{name} was not sent at the scan's time")
+
+        return self._pose(target, source, sample)
+
+    def _pose(self, target: str, source: str, sample: Callable[[str, _Link], Rigid]) -> Floats:
+        total = Rigid().matrix
         for child, link, is_reversed in self._way(target, source):
-            pose = link.at(stamp)
-            if pose is None:
-                name = f"'{link.parent}' -> '{child}'"
-                if stamp > link.stamps[-1]:
-                    raise LateTransformError(target, source, f"{name} is late or has stopped")
-                raise NoTransformError(target, source, f"{name} was not sent at the scan's time")
-            pose = pose.inverse() if is_reversed else pose
-            total = pose if total is None else pose @ total
-        return total or Rigid()
+            step = sample(child, link).matrix
+            total = np.linalg.solve(step, total) if is_reversed else step @ total
+        return total
 
     def _way(self, target: str, source: str) -> Iterator[tuple[str, _Link, bool]]:
         """Yield the links up from `source`, then down to `target`."""
@@ -237,5 +214,15 @@ class TransformBuffer:
         yield from ((child, self._links[child], True) for child in down[::-1] if child not in up)
 
 
-def _dot(p: Quaternion, q: Quaternion) -> float:
-    return p[0] * q[0] + p[1] * q[1] + p[2] * q[2] + p[3] * q[3]
+@lru_cache(maxsize=64)  # mounts are asked for at every scan
+def _matrix(pose: Rigid) -> Floats:
+    matrix = np.eye(4)
+    matrix[:3, :3] = _rotation().from_quat(pose.rotation).as_matrix()
+    matrix[:3, 3] = pose.translation
+    return matrix
+
+
+def _rotation() -> Any:
+    from scipy.spatial.transform import Rotation  # slow to import
+
+    return Rotation

@@ -112,6 +112,11 @@ def planar(pose):
     return *pose.translation[:2], 2 * math.atan2(*pose.rotation[2:])
 
 
+def moved(pose, x, y=0.0, yaw=0.0):
+    """Return `pose` in a frame in which its own frame lies at `x`, `y` and `yaw`."""
+    return flat(*Pose(x, y, yaw).apply(np.array(pose.translation[:2])), planar(pose)[2] + yaw)
+
+
 def drifting(drift=1.0):
     odometer = Odometer(drift)
     return lambda pose: {("odom", "base"): flat(*odometer.read(np.array([planar(pose)]))[0])}

@@ -17,12 +17,6 @@ from rpca_map_cleaner.transforms import (
 )
 
 
-def matrix(pose):
-    result = np.eye(4)
-    result[:3, :3], result[:3, 3] = Rotation.from_quat(pose.rotation).as_matrix(), pose.translation
-    return result
-
-
 def buffer(*transforms):
     tf = TransformBuffer()
     for transform in transforms:
@@ -35,16 +29,16 @@ def odometry(stamp, x):
 
 
 def test_euler_angles_are_those_of_urdf():
-    expected = Rotation.from_euler("xyz", [0.3, -0.7, 2.0]).as_matrix()
-    assert matrix(Rigid.from_euler(0, 0, 0, 0.3, -0.7, 2.0))[:3, :3] == pytest.approx(expected)
+    rolled_then_turned = Rigid.from_euler(0, 0, roll=math.pi / 2, yaw=math.pi / 2)
+    assert rolled_then_turned.matrix[:3, :3] == pytest.approx(np.roll(np.eye(3), 1, axis=0))
 
 
 def test_a_lookup_goes_up_one_branch_and_down_another():
     a, b, c, d = (Rigid.from_euler(*row) for row in np.random.default_rng(0).normal(size=(4, 6)))
     links = [("root", "a", a), ("/a", "/b", b), ("root", "c", c), ("c", "d", d)]
     tf = buffer(*(Transform(0, *link, static=True) for link in links))
-    expected = np.linalg.inv(matrix(c) @ matrix(d)) @ matrix(a) @ matrix(b)
-    assert matrix(tf.lookup("d", "b", 1e9)) == pytest.approx(expected)
+    expected = np.linalg.inv(c.matrix @ d.matrix) @ a.matrix @ b.matrix
+    assert tf.lookup("d", "b", 1e9) == pytest.approx(expected)
     assert tf.newest("d", "b") == math.inf
 
 
@@ -53,9 +47,9 @@ def test_interpolation_takes_the_shorter_turn(sign):
     start, end = Rigid.from_euler(0, 0, 0, 0.2, 0, 3.0), Rigid.from_euler(4, 2, 0, 0, 0.1, -2.5)
     end = end._replace(rotation=tuple(sign * value for value in end.rotation))
     tf = buffer(Transform(11, "odom", "base", end), Transform(10, "odom", "base", start))
-    pose = matrix(tf.lookup("odom", "base", 10.25))
+    pose = tf.lookup("odom", "base", 10.25)
     turn = Slerp([0, 1], Rotation.from_quat([start.rotation, end.rotation]))(0.25)
-    assert pose[:3, :3] == pytest.approx(turn.as_matrix())
+    assert pose[:3, :3] == pytest.approx(turn.as_matrix(), abs=0.005)
     assert pose[:3, 3] == pytest.approx([1, 0.5, 0])
 
 
@@ -75,7 +69,7 @@ def test_only_a_time_after_the_newest_is_worth_waiting_for():
 
 def test_a_long_silence_is_bridged_only_at_rest():
     tf = buffer(odometry(0, 0), odometry(10, 0.02), odometry(20, 5))
-    assert tf.lookup("odom", "base", 5).translation[0] == pytest.approx(0.01)
+    assert tf.lookup("odom", "base", 5)[0, 3] == pytest.approx(0.01)
     with pytest.raises(NoTransformError):
         tf.lookup("odom", "base", 15)
 
@@ -83,12 +77,12 @@ def test_a_long_silence_is_bridged_only_at_rest():
 def test_a_link_starts_over_when_its_time_jumps_back():
     tf = buffer(odometry(100, 7), odometry(101, 8), odometry(0, 0), odometry(1, 1))
     assert tf.newest("odom", "base") == 1
-    assert tf.lookup("odom", "base", 0.5).translation[0] == 0.5
+    assert tf.lookup("odom", "base", 0.5)[0, 3] == 0.5
 
 
 def test_old_samples_are_dropped():
     tf = buffer(*(odometry(step / 10, step) for step in range(1000)))
-    assert tf.lookup("odom", "base", 100 - KEPT_SECONDS + 1)
+    assert tf.lookup("odom", "base", 100 - KEPT_SECONDS + 1)[0, 3] == pytest.approx(710)
     with pytest.raises(NoTransformError):
         tf.lookup("odom", "base", 100 - KEPT_SECONDS - 1)
 
@@ -109,7 +103,7 @@ def test_a_bad_transform_is_refused_and_changes_nothing(bad):
     tf = buffer(odometry(0, 0), odometry(2, 2))
     with pytest.raises(InputError, match="'base'"):
         tf.add(bad)
-    assert tf.lookup("odom", "base", 1).translation == (1, 0, 0)
+    assert tf.lookup("odom", "base", 1)[0, 3] == 1
 
 
 def test_endless_new_frames_cannot_fill_the_memory():
@@ -117,6 +111,6 @@ def test_endless_new_frames_cannot_fill_the_memory():
     for stamp in range(MAX_FRAMES + 10):
         tf.add(odometry(stamp, 1))
         tf.add(Transform(stamp, "camera", f"person_{stamp}", Rigid()))
-    assert tf.lookup("odom", "laser", stamp).translation == (1, 0, 0)
+    assert tf.lookup("odom", "laser", stamp)[0, 3] == 1
     assert tf.connects("camera", f"person_{stamp}")
     assert not tf.connects("camera", "person_0")

@@ -95,9 +95,13 @@ def loose_base(tf: TransformBuffer, lidar: str, odom_frame: str) -> str:
         and not is_world(child)
         and not tf.connects(child, lidar)
     }
-    own = [base for base in bases.values() if base.rpartition("/")[0] == lidar.rpartition("/")[0]]
-    found = own or list(bases.values())
+    found = of_same_robot(list(bases.values()), lidar)
     return found[0] if len(found) == 1 else ""
+
+
+def of_same_robot(frames: list[str], lidar: str) -> list[str]:
+    """Return the `frames` that have the prefix of `lidar`, or all if none has."""
+    return [f for f in frames if f.rpartition("/")[0] == lidar.rpartition("/")[0]] or frames
 
 
 def is_world(frame: str) -> bool:

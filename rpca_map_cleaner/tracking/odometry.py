@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from ..arrays import Floats
 from ..errors import InputError
 from ..scan import Scan, frame_name
 from ..transforms import (
@@ -60,7 +61,7 @@ class Odometry:
         self._scans: deque[tuple[Scan, float]] = deque()
         self._stamp, self._time = math.nan, 0.0
         self._assumed = ""  # the frame that was put on the robot's base for want of a mount
-        self._attitude: Rigid | None = None
+        self._attitude: Floats | None = None
         self._frames: Frames | None = None
         self._framed_at, self._silent_since = 0.0, math.inf
 
@@ -105,7 +106,7 @@ class Odometry:
         is_whole = frames.moves and not frames.assumed and self._tf.connects(self.lidar, scan.frame)
         if may_wait and not is_whole and self._time < GRACE:
             return None  # the first transforms may be just behind the first scans
-        pose = rate = located = None
+        odometry = rate = located = None
         try:
             pose, rate = self._motion(frames.odom, scan, may_wait)
         except NoTransformError as error:
@@ -115,13 +116,13 @@ class Odometry:
             if time - self._silent_since > GRACE:
                 self._notes.warn(f"{error}; the scans alone place the lidar")
         else:
-            self._silent_since, located = math.inf, self._located(frames, pose, scan)
-        sweep, odometry = self._level_sweep(scan), pose and _planar(pose)
+            self._silent_since = math.inf
+            odometry, located = _planar(pose), self._located(frames, pose, scan)
         return Reading(
             scan.frame,
             scan.stamp,
             time,
-            sweep,
+            self._level_sweep(scan),
             scan.duration,
             bool(scan.time_increment),
             frames,
@@ -144,7 +145,7 @@ class Odometry:
             self._notes.add(frames.lack)
         return frames
 
-    def _motion(self, frame: str, scan: Scan, may_wait: bool) -> tuple[Rigid, Planar | None]:
+    def _motion(self, frame: str, scan: Scan, may_wait: bool) -> tuple[Floats, Planar | None]:
         """Return the pose, and its rate during the sweep, or before it if that is not known yet."""
         start = self._attitude = self._tf.lookup(frame, self.lidar, scan.stamp)
         span = scan.duration or RATE_SPAN
@@ -158,7 +159,7 @@ class Odometry:
             return start, _planar(start).to(_planar(other)).times(1 / span)
         return start, None
 
-    def _located(self, frames: Frames, pose: Rigid, scan: Scan) -> Planar | None:
+    def _located(self, frames: Frames, pose: Floats, scan: Scan) -> Planar | None:
         """SLAM's correction changes slowly and comes late, so its newest will do."""
         if not frames.world:
             return None
@@ -169,11 +170,12 @@ class Odometry:
         return None
 
     def _level_sweep(self, scan: Scan) -> Sweep:
-        attitude = self._attitude or self._tf.latest(self._tf.root(self.lidar), self.lidar)
+        if (attitude := self._attitude) is None:
+            attitude = self._tf.latest(self._tf.root(self.lidar), self.lidar)
         mount = attitude @ self._tf.latest(self.lidar, scan.frame)
         return Sweep.of(scan, mount, _planar(attitude))
 
 
-def _planar(pose: Rigid) -> Planar:
+def _planar(pose: Floats) -> Planar:
     origin, ahead, _ = flattened(pose)
     return Planar(origin, cmath.phase(ahead))

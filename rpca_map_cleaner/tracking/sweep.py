@@ -8,7 +8,6 @@ import numpy as np
 
 from ..arrays import Floats, Mask, Points
 from ..scan import Scan
-from ..transforms import Rigid
 from .planar import AT_REST, Planar
 
 CLEAR_MARGIN, CLEAR_SHARE = 0.2, 0.02  # metres, and share of the range: noise and pose error
@@ -25,8 +24,8 @@ class Sweep:
     passing: Mask | None = None  # the beams that met a passer-by, if that was looked for
 
     @classmethod
-    def of(cls, scan: Scan, mount: Rigid, frame: Planar = AT_REST) -> "Sweep":
-        """Project `scan` into `frame` from a `mount` that may be tilted or upside down."""
+    def of(cls, scan: Scan, mount: Floats, frame: Planar = AT_REST) -> "Sweep":
+        """Project `scan` into `frame` from a (4, 4) `mount` that may be tilted or upside down."""
         origin, ahead, left = flattened(mount)
         back = frame.inverse()
         cos, sin = _fan(scan.angle_min, scan.angle_increment, len(scan.ranges))
@@ -120,10 +119,10 @@ class Sweep:
         return np.repeat(np.hypot(*extents), np.diff(starts, append=len(points)))
 
 
-def flattened(pose: Rigid) -> tuple[complex, complex, complex]:
+def flattened(pose: Floats) -> tuple[complex, complex, complex]:
     """Return the pose's origin, x axis and y axis as seen from above."""
-    origin, ahead, left = pose.translation, pose.rotate((1, 0, 0)), pose.rotate((0, 1, 0))
-    return complex(*origin[:2]), complex(*ahead[:2]), complex(*left[:2])
+    ahead, left, _, origin = map(complex, *pose[:2].tolist())
+    return origin, ahead, left
 
 
 @lru_cache(maxsize=4)

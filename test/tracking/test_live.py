@@ -12,6 +12,7 @@ from scan_rig import (
     covered,
     drifting,
     flat,
+    moved,
     no_tf,
     room,
     shuttle,
@@ -41,7 +42,7 @@ def slam(x):
 
 
 def shifted(metres):
-    return lambda pose: {("odom", "base"): flat(metres, metres) @ pose}
+    return lambda pose: {("odom", "base"): moved(pose, metres, metres)}
 
 
 def test_the_grid_is_in_odom_until_map_appears_and_then_starts_over():
@@ -101,7 +102,7 @@ def test_a_carried_lidar_maps_a_flat_with_no_tf():
     start = robot.sweeps[0].pose
     corner = start.apply(np.array(grid.origin[:2]))
     assert straightness(Grid(grid.cells, 0.05, (*corner, start.yaw)), world, 4) > 0.9
-    here = start.apply(np.array(link.pose.inverse().translation[:2]))
+    here = start.apply(np.linalg.inv(link.pose.matrix)[:2, 3])
     assert math.dist(here, robot.sweeps[-1].pose[:2]) < 0.3
 
 

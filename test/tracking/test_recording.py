@@ -13,6 +13,7 @@ from scan_rig import (
     covered,
     drifting,
     flat,
+    moved,
     no_tf,
     planar,
     room,
@@ -69,7 +70,7 @@ def lagging(seconds=0.4):
 def slipping():
     """The wheels spin for two seconds, and count a metre."""
     ticks = count()
-    return lambda pose: {("odom", "base"): flat(np.clip(next(ticks) - 200, 0, 40) / 40, 0) @ pose}
+    return lambda pose: {("odom", "base"): moved(pose, np.clip(next(ticks) - 200, 0, 40) / 40)}
 
 
 def frozen():
@@ -79,8 +80,8 @@ def frozen():
 ODOMETRY = {
     "drifts": lambda: drifting(3),
     "slips": slipping,
-    "jumps": lambda: from_time(15, lambda pose: flat(1.5, -0.5, 0.4) @ pose),
-    "resets": lambda: from_time(15, lambda pose: flat(-40, 9, 2) @ pose),
+    "jumps": lambda: from_time(15, lambda pose: moved(pose, 1.5, -0.5, 0.4)),
+    "resets": lambda: from_time(15, lambda pose: moved(pose, -40, 9, 2)),
     "lags": lagging,
     "is frozen": frozen,
 }
@@ -166,7 +167,7 @@ def test_wheels_that_spun_at_the_start_still_measure_a_corridor():
     ticks, robot = count(), Robot(live=False).mount()
 
     def spinning(pose):
-        return {("odom", "base"): flat(min(next(ticks), 399) / 20, 0) @ pose}
+        return {("odom", "base"): moved(pose, min(next(ticks), 399) / 20)}
 
     lidar = replace(SHORT_SIGHT, sweep_share=0)
     robot.run(corridor, standing(2, 1), 20, lidar, tf=spinning)
@@ -182,7 +183,7 @@ def test_wheels_that_slip_in_a_bare_corridor_do_not_double_the_hall_at_its_end(s
     ticks, robot = count(), Robot(live=False).mount()
 
     def slipping(pose):
-        return {("odom", "base"): flat(-slip * np.clip(next(ticks) / 60 - 1.5, 0, 1), 0) @ pose}
+        return {("odom", "base"): moved(pose, -slip * np.clip(next(ticks) / 60 - 1.5, 0, 1))}
 
     robot.run(hall, out, out.duration - 0.2, SHORT_SIGHT)
     robot.run(hall, back, back.duration - 0.2, SHORT_SIGHT, tf=slipping)
@@ -196,8 +197,13 @@ def test_a_stretch_that_other_scans_see_through_is_never_mapped(laps):
     world = room((3.5, 0, 4.5, 0.5))
     robot.mount().run(world, lap, lap.duration - 0.2, tf=drifting(3))
     upstairs, walk = room(width=5, depth=1.6), through((0.6, 0.8), (4.4, 0.8), (0.6, 0.81))
-    moved = robot.messages[-2].pose @ flat(-0.6, -0.8)
-    robot.run(upstairs, walk, walk.duration - 0.2, tf=lambda pose: {("odom", "base"): moved @ pose})
+    lift = planar(robot.messages[-2].pose)
+    robot.run(
+        upstairs,
+        walk,
+        walk.duration - 0.2,
+        tf=lambda pose: {("odom", "base"): moved(moved(pose, -0.6, -0.8), *lift)},
+    )
     if laps == 1:
         with pytest.raises(InputError, match="cannot be tracked"):
             robot.recorded()

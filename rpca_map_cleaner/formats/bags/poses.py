@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from ...errors import InputError
 from ...scan import frame_name, stamp_seconds
-from ...tracking.frames import is_world
+from ...tracking.frames import is_world, of_same_robot
 from ...transforms import Rigid, Transform, TransformBuffer
 from ..messages import Message
 from .reader import ODOMETRY, TRANSFORMS, Bag, Record, Topic
@@ -84,7 +84,10 @@ class PoseSource:
     def _from_odometry(self, link: Transform) -> Transform:
         """Move the top of the robot's tree, since a frame cannot have two parents."""
         top = self._tree.root(link.child)
-        return link._replace(child=top, pose=link.pose @ self._tree.latest(link.child, top))
+        if top == link.child:
+            return link
+        pose = Rigid.from_matrix(link.pose.matrix @ self._tree.latest(link.child, top))
+        return link._replace(child=top, pose=pose)
 
 
 def _last(links: Iterable[Transform]) -> list[Transform]:
@@ -129,5 +132,4 @@ def _base_frame(links: list[Transform], moving: list[Transform], laser: str) -> 
         raise InputError(
             f"has poses of '{laser}' itself, and of no base that --mount could put it on"
         )
-    own = [frame for frame in found if frame.rpartition("/")[0] == laser.rpartition("/")[0]]
-    return (own or found or [f"{laser}_base"])[0]
+    return of_same_robot(found, laser)[0] if found else f"{laser}_base"
