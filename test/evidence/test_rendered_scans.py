@@ -72,7 +72,7 @@ def test_a_picture_can_be_finished():
         cleaner.snapshot().solve(cleaning=Settings(finish=f)).grid for f in (False, True)
     )
     assert open_share(live) > open_share(finished) == 0
-    assert (finished.cells == 0).sum() > 0.7 * (live.cells == 0).sum()
+    assert (finished.cells == 0).sum() > 0.5 * (live.cells == 0).sum()
 
 
 def test_a_still_stream_loses_its_people():

@@ -50,7 +50,7 @@ class Frames:
         """Return what stays. If the view moves, time says nothing, so structure alone decides."""
         dots, resolution = self.newest.dots, settings.resolution
         lasting = self._lasting_dots(resolution)
-        kept = supported_dots(dots, resolution) if lasting is None else lasting
+        kept = supported_dots(dots, resolution, cleaning) if lasting is None else lasting
         seen = to_grid(kept, resolution)
         grid = seen.with_cells(decide(_evidence(seen), cleaning)[0].trinary)
         noise = grid.with_cells((dots & ~kept)[::-1] * np.int8(OCCUPIED))

@@ -3,32 +3,33 @@
 import cv2
 import numpy as np
 
-from ...arrays import Integers, Mask
-from ...cleaning.masks import Groups, distance_to, grow, points_of
-from ...cleaning.settings import DEFAULTS
-from ...cleaning.structure import HELD, low_rank_structure
+from ...arrays import Mask
+from ...cleaning.evidence import Evidence
+from ...cleaning.masks import Groups, distance_to, grow
+from ...cleaning.noise import sort_marks
+from ...cleaning.settings import DEFAULTS, Settings
+from ...cleaning.structure import HELD, Structure, low_rank_structure
+from ...grid import OCCUPIED, Grid
 
 DOT_RADIUS = 0.05  # metres; at this size a far wall's dots fill enough of their row to stay in L
-MAX_DOT_AREA = 81  # pixels; viewers draw a return no larger
-MIN_ALIKE_DOTS = 5  # fewer pieces of one size may be the legs of a table
-MIN_CLUSTER = 1.5  # times a dot's area: more than one return
+SMALL_SHARE = 0.1  # of the pieces, which may be smaller than one dot
 WALL_DOT_SPACING = 0.3  # metres; a degree between beams leaves less, out to 17 m
 
 
-def supported_dots(dots: Mask, resolution: float) -> Mask:
-    """Keep walls and clusters. One picture cannot tell a table's leg from a person's."""
+def supported_dots(dots: Mask, resolution: float, settings: Settings) -> Mask:
+    """Return the dots that would stay in a map, if it showed floor all around each."""
     returns = _centres(dots)
-    pieces = Groups.of(returns)
-    areas = pieces.tally(returns)
-    on_wall = pieces.tally(_wall_dots(returns, resolution)) > 0
-    kept = pieces.paint(on_wall | (areas >= MIN_CLUSTER * _dot_area(areas[1:])))
-    return dots & (distance_to(kept) <= distance_to(returns & ~kept))
+    evidence = Evidence.of(Grid(returns * np.int8(OCCUPIED), resolution))
+    marks = sort_marks(evidence, _structure(returns, resolution), settings)
+    strays = marks.noise & ~marks.barriers
+    return dots & (distance_to(returns & ~strays) <= distance_to(strays))
 
 
 def longest_wall(dots: Mask, resolution: float) -> float:
     """Return the length in metres of the longest dotted line."""
     reach = WALL_DOT_SPACING / 2 / resolution
-    walls = _wall_dots(_centres(dots), resolution)
+    returns = _centres(dots)
+    walls = returns & _structure(returns, resolution).above(HELD)
     outlines, _ = cv2.findContours(
         grow(walls, reach).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
     )
@@ -36,20 +37,9 @@ def longest_wall(dots: Mask, resolution: float) -> float:
     return 2 * max(radii, default=0.0) * resolution
 
 
-def _wall_dots(dots: Mask, resolution: float) -> Mask:
-    """Return the dots that are part of L."""
-    structure = low_rank_structure(
-        grow(dots, DOT_RADIUS / resolution), DEFAULTS.tile_size / resolution
-    )
-    walls = np.zeros_like(dots)
-    walls[dots] = structure.at(points_of(dots)) > HELD
-    return walls
-
-
-def _dot_area(areas: Integers) -> int:
-    """Return the pixels that one return covers: the commonest size of a small piece."""
-    counts = np.bincount(areas[areas <= MAX_DOT_AREA], minlength=1)
-    return int(counts.argmax()) if counts.max() >= MIN_ALIKE_DOTS else 1
+def _structure(returns: Mask, resolution: float) -> Structure:
+    dots = grow(returns, DOT_RADIUS / resolution)
+    return low_rank_structure(dots, DEFAULTS.tile_size / resolution)
 
 
 def _centres(dots: Mask) -> Mask:
@@ -60,7 +50,9 @@ def _centres(dots: Mask) -> Mask:
     depth, labels = distance_to(~dots)[dots], pieces.labels[dots]
     deepest = np.zeros(pieces.count, np.float32)
     np.maximum.at(deepest, labels, depth)
-    is_deep = depth >= np.minimum(np.quantile(deepest[1:], 0.1), deepest[labels])
+    is_deep = depth >= np.minimum(np.quantile(deepest[1:], SMALL_SHARE), deepest[labels])
     centres = np.zeros_like(dots)
     centres[dots] = is_deep
-    return centres
+    # A dot of an even size has four pixels at its centre.
+    corners = cv2.erode(centres.view(np.uint8), np.ones((2, 2), np.uint8)).view(np.bool_)
+    return corners if pieces.touching(corners)[1:].mean() > 1 - SMALL_SHARE else centres
