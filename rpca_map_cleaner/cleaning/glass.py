@@ -17,13 +17,13 @@ def seal_windows(evidence: Evidence) -> Evidence:
     panes = _panes(evidence)
     sealed = replace(evidence, obstacle=evidence.obstacle | panes, floor=evidence.floor & ~panes)
     outdoors = _outdoors(sealed, _indoors(sealed, panes))
-    return replace(sealed, glass=panes & ~outdoors, sure=sealed.sure & ~outdoors).without(outdoors)
+    return replace(sealed, glass=panes, sure=sealed.sure & ~outdoors).without(outdoors)
 
 
 def _panes(evidence: Evidence) -> Mask:
     """Return the glass that continues a wall, as dust does not."""
-    glass, walls = evidence.glass & ~evidence.driven, evidence.obstacle & evidence.sure
-    return glass & Groups.of(grow(glass, evidence.cells(NEAR / 2)) | walls).joined_to(walls)
+    glass = evidence.glass & ~evidence.driven
+    return glass & Groups.of(grow(glass, evidence.cells(NEAR / 2))).joined_to(evidence.obstacle)
 
 
 def _indoors(evidence: Evidence, panes: Mask) -> Mask:
@@ -47,7 +47,6 @@ def _outdoors(evidence: Evidence, indoors: Mask) -> Mask:
     parts = Groups.of(patches)
     is_large = parts.tally(patches) * evidence.resolution**2 > SMALLEST
     views = beyond & parts.paint(is_large & parts.touching(grow(glass, near)))
-    nooks = evidence.obstacle & evidence.sure & grow(indoors, 3 * near)
-    nooks &= ~grow(views & glass, near)
+    nooks = evidence.obstacle & grow(indoors, 3 * near) & ~grow(views & glass, near)
     outliers = evidence.obstacle & ~evidence.sure & grow(views, evidence.span(WING))
     return views | (grow(views, evidence.span(LONG)) | outliers) & ~walls & ~nooks

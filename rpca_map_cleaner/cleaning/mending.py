@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Mask
 from .evidence import NEAR, Evidence
-from .masks import DIAGONAL, Groups, count_around, draw_lines, grow, sample, shrink
+from .masks import DIAGONAL, Groups, draw_lines, grow, sample, shrink
 from .noise import Sorted
 from .openings import Openings
 from .outline import is_nook
@@ -41,17 +41,18 @@ def mend_walls(
     breaks = breaks[(pinhole | in_line) & ~passage]
     if len(breaks.firsts):
         breaks = breaks[~_lead_to_nooks(breaks, evidence)]
-    return evidence.with_obstacles(draw_lines(floor.shape, breaks.chords) | _dead_ends(evidence))
+    chords = draw_lines(floor.shape, breaks.chords)
+    return evidence.with_obstacles(chords | _unseen_walls(evidence, structure))
 
 
-def _dead_ends(evidence: Evidence) -> Mask:
-    """Return where sure floor stops at the unknown beside a wall, which so runs on unseen."""
-    grain, obstacle, sure = evidence.grain, evidence.obstacle, evidence.floor & evidence.sure
+def _unseen_walls(evidence: Evidence, structure: Structure) -> Mask:
+    """Return where L runs on past sure floor. Many beams got that far, so a trace of L will do."""
+    grain, sure = evidence.grain, evidence.floor & evidence.sure
     if not sure.any():
         return sure
-    edge = evidence.unknown & grow(evidence.floor, 1) & ~grow(obstacle, grain)
-    at_wall = count_around(obstacle, evidence.cells(0.7 * NEAR)) >= evidence.cells(NEAR) * grain
-    return edge & at_wall & grow(sure, 3 * grain)
+    edge = evidence.unknown & grow(evidence.floor, 1) & ~grow(evidence.obstacle, grain)
+    edge &= grow(evidence.obstacle, evidence.span(NEAR))  # any further, it could close a door
+    return edge & structure.above(RUNS_ON / 2) & grow(sure, 3 * grain)
 
 
 def _lead_to_nooks(breaks: Openings, evidence: Evidence) -> Mask:

@@ -28,7 +28,6 @@ class Verdict(NamedTuple):
 
     stays: Mask
     looks: Integers  # in which it was hit
-    present: Mask  # hit in its last look
     lately: Mask  # hit in one of its last few looks
     brief: Mask  # hit in one unbroken spell, too short to settle, and seen empty before or after
 
@@ -48,7 +47,7 @@ def split(history: Integers, depth: Integers) -> Verdict:
     one_spell = spell_starts & (spell_starts - 1) == 0
     seen_empty = (depth - looks > 1) | ~hits[:, 0]
     brief = one_spell & seen_empty & (looks < LOOKS // 2)
-    return Verdict(stays, looks, hits[:, 0], history % 2**LATELY > 0, brief)
+    return Verdict(stays, looks, history % 2**LATELY > 0, brief)
 
 
 def _low_rank_now(hits: Mask, depth: Integers) -> Floats:

@@ -9,17 +9,14 @@ from ...arrays import Floats, Integers, Mask
 from ...cleaning.evidence import Scale
 from ...grid import Pose
 
-GLINT_SHARE = 1 / 3  # of a cell's returns
-
 
 @dataclass(frozen=True)
 class Survey(Scale):
-    """Arrays are `[y, x]`. `Verdict` explains the first five, and `Tile` the others."""
+    """Arrays are `[y, x]`. `Verdict` explains the first four, and `Tile` the others."""
 
     origin: Pose
     stays: Mask
     looks: Integers
-    present: Mask
     lately: Mask
     brief: Mask
     returns: Floats
@@ -31,7 +28,7 @@ class Survey(Scale):
     @classmethod
     def blank(cls, shape: tuple[int, int], resolution: float, origin: Pose) -> "Survey":
         """Return a survey in which nothing was seen."""
-        stays, present, lately, brief, track = np.zeros((5, *shape), bool)
+        stays, lately, brief, track = np.zeros((4, *shape), bool)
         returns, glints, passes = np.zeros((3, *shape), np.float32)
         looks = np.zeros(shape, np.uint8)
         return cls(
@@ -39,7 +36,6 @@ class Survey(Scale):
             origin,
             stays,
             looks,
-            present,
             lately,
             brief,
             returns,
@@ -53,8 +49,3 @@ class Survey(Scale):
     def share(self) -> Floats:
         """The share of the beams that reached each cell which ended in it."""
         return self.returns / (self.returns + self.passes + np.float32(1e-9))
-
-    @cached_property
-    def glinting(self) -> Mask:
-        """The cells in which lone returns are common, as they are not on people or walls."""
-        return np.asarray(self.glints > GLINT_SHARE * np.maximum(self.returns, 1))
