@@ -41,3 +41,4 @@ $(READY): setup.py $(wildcard env/$(ROS).txt)
 	touch $@
 
 include gazebo.mk
+include page.mk

@@ -9,6 +9,8 @@
     scan_topics: "scan"
     # Shortest time between two maps made from scans or images (0.1 to 3600 s)
     publish_period: 1.0
+    # File of corrections to every map; it is read again when it changes
+    edits: ""
     # The only folder that ~/save and ~/export write to
     output_dir: "~/rpca_maps"
 

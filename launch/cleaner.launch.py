@@ -5,6 +5,7 @@ from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch.conditions import IfCondition
 from launch.substitutions import LaunchConfiguration, PathJoinSubstitution
 from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
 from launch_ros.substitutions import FindPackageShare
 
 PACKAGE = "rpca_map_cleaner"
@@ -15,6 +16,7 @@ TOPICS = {
     "scan_image": "Rendered scans to clean",
     "map_clean": "Where the cleaned map goes",
     "map_noise": "Where the removed noise goes",
+    "map_keepout": "Where the edits' keep-out mask goes",
     "scan_clean": "Where the scans without moving returns go",
     "scan_image_clean": "Where the cleaned pictures go",
 }
@@ -23,8 +25,8 @@ TOPICS = {
 def nodes(context: LaunchContext) -> list[Node]:
     # An argument that was left empty must not override the parameter file.
     overrides = {
-        name: LaunchConfiguration(name)
-        for name in ("input", "use_sim_time")
+        name: ParameterValue(LaunchConfiguration(name), value_type=kind)
+        for name, kind in {"input": str, "edits": str, "use_sim_time": bool}.items()
         if LaunchConfiguration(name).perform(context)
     }
     shared = {
@@ -54,6 +56,7 @@ def generate_launch_description() -> LaunchDescription:
         ("namespace", "", "Namespace of the node and its topics"),
         ("params_file", PathJoinSubstitution([CONFIG, "cleaner.yaml"]), "Parameter file"),
         ("input", "", "map, scan or image; if empty, as the parameter file says"),
+        ("edits", "", "File of corrections; if empty, as the parameter file says"),
         ("use_sim_time", "", "true or false; if empty, as the parameter file says"),
         *((f"{topic}_topic", topic, purpose) for topic, purpose in TOPICS.items()),
         ("tf_topic", "/tf", "Where the poses are; 'tf' for a robot with TF in its namespace"),

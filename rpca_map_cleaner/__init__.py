@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .cleaning.pipeline import clean
+    from .api import clean
     from .cleaning.settings import Settings
     from .errors import MapCleanerError
     from .formats.maps import load_map, save_map
@@ -20,7 +20,7 @@ _HOMES = {
     "Grid": ".grid",
     "MapCleanerError": ".errors",
     "Settings": ".cleaning.settings",
-    "clean": ".cleaning.pipeline",
+    "clean": ".api",
     "load_map": ".formats.maps",
     "pca": ".lowrank.pca",
     "rpca": ".lowrank.pursuit",

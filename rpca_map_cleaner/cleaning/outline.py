@@ -5,7 +5,9 @@
 A room pays for its doors and windows. A fan, with long open sides and few walls, does not.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -33,7 +35,17 @@ class Building:
     closed_rooms: Mask  # those with few openings, which show where the outside is
 
 
-def find_building(evidence: Evidence, marks: Sorted, structure: Structure) -> Building:
+class Claim(NamedTuple):
+    """The user's word on some floor, and all that is seen from there, as flat indices."""
+
+    seed: Integers
+    seen: Integers
+    is_inside: bool
+
+
+def find_building(
+    evidence: Evidence, marks: Sorted, structure: Structure, claims: Sequence[Claim] = ()
+) -> Building:
     """Cut the floor of `evidence` into the building and the rest."""
     radius, cell = evidence.span(CRACK), evidence.resolution
     ways = shrink(evidence.floor, radius)
@@ -52,7 +64,12 @@ def find_building(evidence: Evidence, marks: Sorted, structure: Structure) -> Bu
     gain[patches.touching(evidence.driven & ways)] = np.inf
     # Borders run along the axes, which makes a line 4 / pi times as long on average.
     cost = OPEN_COST * cell * np.pi / 4
-    inside = patches.paint(_minimum_cut(gain / cost, _borders(patches, side)))
+    borders = _borders(patches, side)
+    chosen = _minimum_cut(gain / cost, borders)
+    if claims:
+        gain, is_claimed = _claimed(gain, chosen, claims, patches, cell)
+        chosen = np.where(is_claimed, _minimum_cut(gain / cost, borders), chosen)
+    inside = patches.paint(chosen)
 
     parts = connected_ways(inside, radius)
     opened = inside & (opened | grow(ways & ~inside, 1))
@@ -72,6 +89,25 @@ def is_nook(parts: Groups, floor: Mask, evidence: Evidence, roomy: Mask | bool =
     frontier = grow(evidence.unknown, 1) & ~grow(evidence.obstacle, DIAGONAL * evidence.grain)
     is_walled = parts.tally(floor & grow(evidence.obstacle, 1)) > parts.tally(floor & frontier)
     return is_walled & (roomy | (parts.tally(floor) * evidence.resolution**2 <= SMALLEST / 2))
+
+
+def _claimed(
+    gain: Floats, chosen: Mask, claims: Sequence[Claim], patches: Groups, cell: float
+) -> tuple[Floats, Mask]:
+    """Tie each seed to its side. Alone it would be cut out, so its view leans that way too."""
+    is_claimed = np.zeros_like(chosen)
+    for seed, seen, is_inside in claims:
+        sign, seeds = 1 if is_inside else -1, np.setdiff1d(patches.labels.take(seed), 0)
+        areas = np.bincount(patches.labels.take(seen), minlength=patches.count) * cell**2
+        # From a room that is inside already, what else is seen lies beyond its windows.
+        in_view = (
+            (areas > 0) & (np.isin(chosen, chosen[seeds]) | (not is_inside)) & (len(seeds) > 0)
+        )
+        in_view[0] = False
+        gain[in_view] = sign * np.maximum(sign * gain, areas)[in_view]
+        gain[seeds], in_view[seeds] = sign * np.inf, True
+        is_claimed |= in_view
+    return gain, is_claimed
 
 
 def _patches(ways: Mask, side: int) -> Groups:

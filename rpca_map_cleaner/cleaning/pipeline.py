@@ -1,5 +1,6 @@
 """Clean one map. docs/method.md explains each step."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +10,10 @@ from ..arrays import Floats, Mask
 from ..errors import InputError
 from ..grid import OCCUPIED, Grid
 from .debris import drop_fans
+from .edits.drawing import Drawing, keepout_mask, off_the_map
+from .edits.entries import NO_EDITS, Edits
+from .edits.fingerprint import check_fit
+from .edits.pins import claim_of, rejected_floor, without_views
 from .evidence import Evidence
 from .finishing import finish
 from .glass import seal_windows
@@ -19,23 +24,38 @@ from .settings import DEFAULTS, Settings
 from .streaks import fill_streaks
 from .structure import FULL, Structure, low_rank_structure
 from .views import judge_views
-from .windows import Window, known_windows
+from .windows import WHOLE, Window, known_windows
+
+Decompose = Callable[[Mask, float], Structure]
 
 
-def decide(evidence: Evidence, settings: Settings) -> tuple[Evidence, Structure]:
+def decide(
+    evidence: Evidence,
+    settings: Settings,
+    drawing: Drawing | None = None,
+    decompose: Decompose = low_rank_structure,
+) -> tuple[Evidence, Structure]:
     """Return what stays of `evidence`, and its low-rank part."""
-    evidence = seal_windows(evidence)
-    structure = low_rank_structure(evidence.obstacle, settings.tile_size / evidence.resolution)
+    evidence = seal_windows(drawing.driven_in(evidence) if drawing else evidence)
+    structure = decompose(evidence.obstacle, settings.tile_size / evidence.resolution)
+    if drawing:
+        evidence, structure = drawing.drawn_into(evidence), structure.holding(drawing.walls)
     marks = sort_marks(evidence, structure, settings)
     evidence = evidence.with_floor(marks.noise)
     evidence = fill_streaks(evidence, marks.walls, structure)
     evidence = mend_walls(evidence, marks, structure, settings)
-    building = find_building(evidence, marks, structure)
+    claims = [claim_of(pin, evidence, marks) for pin in drawing.pins] if drawing else []
+    building = find_building(evidence, marks, structure, claims)
+    rejected = drawing and rejected_floor(claims, drawing.walls, evidence, building, marks)
     evidence = evidence.with_obstacles(marks.barriers)
     views = judge_views(evidence, building, marks, settings)
     evidence = drop_fans(evidence, views, marks, settings)
-    if settings.finish:
-        evidence = finish(evidence, building, views, marks, structure, settings)
+    if settings.finish or rejected:
+        given_up = rejected.ways if rejected else None
+        finished = finish(evidence, building, views, marks, structure, settings, given_up)
+        if drawing and rejected:
+            evidence = without_views(evidence, finished, rejected, views, drawing)
+        evidence = finished if settings.finish else evidence
     return evidence, structure.holding(marks.regular)
 
 
@@ -46,6 +66,7 @@ class Cleaned:
     grid: Grid
     source: Grid  # the input, with only -1, 0 and 100
     _structures: list[tuple[Window, Structure]]
+    _edits: Edits = NO_EDITS
 
     @property
     def changed(self) -> Mask:
@@ -65,20 +86,40 @@ class Cleaned:
         """S, the obstacles less L: positive at noise and small objects, negative in wall gaps."""
         return np.asarray((self.source.cells == OCCUPIED) - self.low_rank)
 
+    @cached_property
+    def keepout(self) -> Grid | None:
+        """The mask for Nav2's keep-out filter, if the edits have a keep-out."""
+        return keepout_mask(self._edits, self.grid)
 
-def clean(grid: Grid, settings: Settings = DEFAULTS, *, protect: Mask | None = None) -> Cleaned:
-    """Return `grid` without its sparse noise, in the same frame and size.
+    @property
+    def notes(self) -> list[str]:
+        """A line for each edit that lies off the map."""
+        return off_the_map(self._edits, self.grid)
 
-    Cells where `protect` is True stay as they are, even where that leaves a finished outline open.
-    """
+
+def clean(
+    grid: Grid,
+    settings: Settings = DEFAULTS,
+    protect: Mask | None = None,
+    edits: Edits = NO_EDITS,
+    evidence: Evidence | None = None,
+    decompose: Decompose = low_rank_structure,
+) -> Cleaned:
+    """Clean `grid`, or the surer `evidence` of the recording that it is the uncleaned map of."""
     if protect is not None and np.shape(protect) != grid.cells.shape:
         raise InputError(f"protect has shape {np.shape(protect)}, the map {grid.cells.shape}")
-    source = grid.trinary()
+    check_fit(edits, grid)
+    source, drawing = grid.trinary(), Drawing.of(edits, grid) if edits.entries else None
     cells, structures = source.cells.copy(), []
-    for window in known_windows(cells >= 0, grid.resolution, as_one=settings.finish):
-        decided, structure = decide(Evidence.of(grid.with_cells(grid.cells[window])), settings)
+    for window in (
+        [WHOLE] if evidence else known_windows(cells >= 0, grid.resolution, as_one=settings.finish)
+    ):
+        known = evidence or Evidence.of(grid.with_cells(grid.cells[window]))
+        decided, structure = decide(known, settings, drawing and drawing.within(window), decompose)
         cells[window] = decided.trinary
         structures.append((window, structure))
     if protect is not None:
         np.copyto(cells, source.cells, where=np.asarray(protect, bool))
-    return Cleaned(source.with_cells(cells), source, structures)
+    if drawing:
+        drawing.paint_over(cells, source.cells, closed=settings.finish)
+    return Cleaned(source.with_cells(cells), source, structures, edits)

@@ -19,23 +19,27 @@ def straighten(grid: Grid) -> tuple[Grid, Pose]:
     The map turns about its frame's origin by at most 45 degrees.
     """
     source = grid.trinary()
-    occupied = source.cells == OCCUPIED
-    outline = outline_of(occupied)
-    heading = _wall_direction(outline) + grid.origin.yaw
+    heading = _wall_direction(outline_of(source.cells == OCCUPIED)) + grid.origin.yaw
     transform = Pose(yaw=-math.remainder(heading, math.pi / 2))
+    if abs(transform.yaw) * max(grid.cells.shape) < 1 and grid.origin.yaw == 0:  # under a cell
+        transform = Pose()
+    return turned(source, transform), transform
 
-    turn = Pose(yaw=grid.origin.yaw + transform.yaw)
-    if abs(turn.yaw) * max(occupied.shape) < 1 and grid.origin.yaw == 0:  # under a cell, end to end
-        return source, Pose()
-    height, width = occupied.shape
+
+def turned(grid: Grid, transform: Pose, unknown: int = UNKNOWN) -> Grid:
+    """Resample a trinary `grid` into the frame that `transform` turns it to, with zero yaw."""
+    if transform.yaw == grid.origin.yaw == 0:
+        return grid
+    turn, (height, width) = Pose(yaw=grid.origin.yaw + transform.yaw), grid.cells.shape
     corners = turn.apply(np.array([[0.0, 0], [width, 0], [0, height], [width, height]]))
     low = corners.min(axis=0)
     columns, rows = np.ceil(corners.max(axis=0) - low - 1e-6).astype(int)
     check_size(int(rows), int(columns))
     x, y = transform.apply(np.array(grid.origin[:2])) + low * grid.resolution
     placement = Pose(-low[0], -low[1], turn.yaw)
-    cells = _resample(source.cells, outline, placement, (int(columns), int(rows)))
-    return Grid(cells, grid.resolution, (x, y, 0.0)), transform
+    cells = _resample(grid.cells, placement, (int(columns), int(rows)))
+    cells[cells == UNKNOWN] = unknown
+    return Grid(cells, grid.resolution, (x, y, 0.0))
 
 
 def _wall_direction(points: Points) -> float:
@@ -60,7 +64,7 @@ def _wall_direction(points: Points) -> float:
     return float(best)
 
 
-def _resample(cells: Cells, outline: Points, placement: Pose, size: tuple[int, int]) -> Cells:
+def _resample(cells: Cells, placement: Pose, size: tuple[int, int]) -> Cells:
     """Place `cells` in a new array of `size` so that no obstacle is lost and no wall is opened."""
     centre = placement.apply(np.array([0.5, 0.5])) - 0.5
     axes = Pose(yaw=placement.yaw).apply(np.eye(2))
@@ -72,6 +76,7 @@ def _resample(cells: Cells, outline: Points, placement: Pose, size: tuple[int, i
     result = np.asarray(nearest).view(np.int8) + np.int8(UNKNOWN)
     # Sampling alone skips cells of a thin wall, so its cells and their links are carried over.
     occupied = cells == OCCUPIED
+    outline = outline_of(occupied)
     links = [
         outline[sample(occupied, outline + step)] + step / 2 for step in (1, 1j, 1 + 1j, 1 - 1j)
     ]

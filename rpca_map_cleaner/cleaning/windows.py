@@ -8,6 +8,7 @@ from ..arrays import Mask
 
 Window: TypeAlias = tuple[slice, slice]
 
+WHOLE: Window = slice(0, None), slice(0, None)
 MARGIN = 0.5  # metres of unknown canvas around each part
 APART = 10.0  # metres; parts with so wide an empty band between them are cleaned separately
 

@@ -12,13 +12,12 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from ..cleaning.settings import Settings
 from ..errors import InputError
 from ..evidence.pictures.cleaner import HISTORY, ImageCleaner
-from ..evidence.pictures.settings import IMAGE_DEFAULTS
 from ..evidence.scans.cleaner import ScanCleaner
 from ..evidence.scans.recorded import map_recording
-from ..evidence.scans.settings import SCAN_DEFAULTS, ScanSettings
+from ..evidence.scans.settings import ScanSettings
+from ..evidence.source import Source
 from ..formats.bags.copying import BagCopy, copy_of
 from ..formats.bags.reader import GRID, SCAN, Bag, Record, Topic, open_bag
 from ..formats.bags.replay import frame_of, replay
@@ -28,13 +27,13 @@ from ..grid import MAX_COORDINATE
 from ..scan import Scan
 from ..transforms import Rigid, Transform
 from .flags import is_number, read_settings
-from .picture_input import solve_frames
-from .source import Source
+from .loaded import Loaded
+from .picture_input import split_frames
 
 log = logging.getLogger(__name__)
 
 
-def read_bag(path: Path, arguments: Namespace, copy: Path | None) -> Source:
+def read_bag(path: Path, arguments: Namespace, copy: Path | None) -> Loaded:
     """Read the chosen topics. A bag of scans is also written, cleaned, to `copy`."""
     with reading(path), open_bag(path) as bag:
         topic, *others = topics = list(
@@ -50,19 +49,19 @@ def read_bag(path: Path, arguments: Namespace, copy: Path | None) -> Source:
         if topic.kind == GRID:
             grids = filter(None, map(bag.intact, reversed(deque(records, maxlen=2))))
             grid = grid_from_message(next(grids, None) or bag.first(topic))
-            return Source(f"last grid on {topic.name}", grid)
+            return Loaded(f"last grid on {topic.name}", Source(grid))
         cleaner = ImageCleaner()
         for image in filter(
             None, map(bag.intact, islice(records, max(topic.size - HISTORY, 0), None))
         ):
             cleaner.add(picture_from_message(image))
-        source = solve_frames(cleaner, arguments)
-        return replace(source, kind=f"{source.kind} on {topic.name}")
+        loaded = split_frames(cleaner, arguments)
+        return loaded._replace(kind=f"{loaded.kind} on {topic.name}")
 
 
 def _read_scans(
     bag: Bag, topics: list[Topic], arguments: Namespace, copy_path: Path | None
-) -> Source:
+) -> Loaded:
     settings, mount = _scan_settings(arguments), _mount(arguments.mount)
     lead = frame_of(bag, topics[0])
     with copy_of(bag, copy_path) if copy_path else nullcontext() as copy:
@@ -70,11 +69,11 @@ def _read_scans(
         snapshot, track, notes = map_recording(
             _copied(messages, settings, copy) if copy else messages, settings, lead
         )
-        result = snapshot.solve(read_settings(arguments, Settings))
+        source = snapshot.source()
     for note in notes:
         log.log(logging.WARNING if note.is_warning else logging.INFO, "%s", note.text)
     kind = f"scans on {' and '.join(topic.name for topic in topics)} in '{track.frame}'"
-    return Source(kind, result.uncleaned, result.grid, track=track)
+    return Loaded(kind, source, track=track)
 
 
 def _copied(
@@ -101,8 +100,7 @@ def _with_bar(records: Iterable[Record], total: int) -> Iterable[Record]:
 def _scan_settings(arguments: Namespace) -> ScanSettings:
     """Let --resolution stand for --cell-size, rather than be silently ignored."""
     settings = read_settings(arguments, ScanSettings)
-    is_asked = arguments.resolution != IMAGE_DEFAULTS.resolution
-    if is_asked and settings.cell_size == SCAN_DEFAULTS.cell_size:
+    if "resolution" in arguments and "cell_size" not in arguments:
         return replace(settings, cell_size=arguments.resolution)
     return settings
 

@@ -11,17 +11,27 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..cleaning.edits.entries import Edits
 from ..cleaning.settings import Settings
-from ..cleaning.straighten import straighten
+from ..cleaning.straighten import straighten, turned
 from ..errors import InputError, MapCleanerError
 from ..formats.atomic import refuse_overwriting, write_files
+from ..formats.edits import keepout_path, save_keepout
 from ..formats.map_yaml import SUFFIXES
 from ..formats.maps import map_paths, save_map
 from ..formats.pictures import encode_picture
 from ..formats.trajectory import tum_text
+from ..grid import FREE
 from ..reports.changes import CHANGES, count_changes, draw_report, floor_areas, open_share
-from .flags import read_settings
-from .inputs import INPUT_HELP, add_input_arguments, input_files, read_mask, read_source
+from .inputs import (
+    INPUT_HELP,
+    add_input_arguments,
+    clean_input,
+    input_files,
+    read_choices,
+    read_input,
+    read_mask,
+)
 
 Summary = dict[str, Any]
 
@@ -35,8 +45,9 @@ class Job(NamedTuple):
     map: Path
     report: Path | None
 
-    def outputs(self) -> list[Path]:
-        return [*map_paths(self.map), *filter(None, [self.report])]
+    def outputs(self, *, with_keepout: bool) -> list[Path]:
+        mask = map_paths(keepout_path(self.map)) if with_keepout else ()
+        return [*map_paths(self.map), *mask, *filter(None, [self.report])]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -55,11 +66,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     """Clean each input. One bad input does not stop the others."""
-    settings, jobs = read_settings(arguments, Settings), _plan(arguments)
+    (edits, settings), jobs = read_choices(arguments.edits, arguments), _plan(arguments)
     summaries = []
     for job in jobs:
         try:
-            summaries.append(_clean(job, settings, arguments))
+            summaries.append(_clean(job, settings, edits, arguments))
         except MapCleanerError as error:
             if len(jobs) == 1:
                 raise
@@ -93,9 +104,10 @@ def _plan(arguments: Namespace) -> list[Job]:
             Job(path, output / f"{name}.yaml", report and report.with_stem(f"{report.stem}_{name}"))
             for path, name in zip(inputs, _names(inputs), strict=True)
         ]
+    read = [*inputs, arguments.protect, arguments.edits]
     refuse_overwriting(
-        [path for job in jobs for path in job.outputs()] + extras,
-        [file for path in filter(None, [*inputs, arguments.protect]) for file in input_files(path)],
+        [path for job in jobs for path in job.outputs(with_keepout=bool(arguments.edits))] + extras,
+        [file for path in filter(None, read) for file in input_files(path)],
     )
     return jobs
 
@@ -109,36 +121,42 @@ def _names(inputs: list[Path]) -> list[str]:
     ]
 
 
-def _clean(job: Job, settings: Settings, arguments: Namespace) -> Summary:
-    source = read_source(job.input, arguments, arguments.write_bag)
-    if arguments.trajectory and source.track is None:
+def _clean(job: Job, settings: Settings, edits: Edits, arguments: Namespace) -> Summary:
+    kind, source, is_scale_stated, track = read_input(job.input, arguments, arguments.write_bag)
+    if arguments.trajectory and track is None:
         raise InputError(f"{job.input}: --trajectory needs a bag of scans as the input")
     protect = read_mask(arguments.protect, source.grid) if arguments.protect else None
-    split, track = source.cleaned(settings, protect), source.track
-    grid, transform = straighten(split.grid) if arguments.straighten else (split.grid, None)
+    cleaned = clean_input(job.input, source, settings, edits, protect)
+    grid, keepout, transform = cleaned.grid, cleaned.keepout, None
+    if arguments.straighten:
+        grid, transform = straighten(grid)
+        keepout = keepout and turned(keepout, transform, unknown=FREE)
     save_map(grid, job.map)
+    mask_path = save_keepout(keepout, grid, job.map) if arguments.edits else None
     if track and arguments.trajectory:
         poses = track.poses.moved_by(transform) if transform else track.poses
         write_files({arguments.trajectory: tum_text(track.stamps, *poses)})
     if job.report:
-        picture = draw_report(split, track and track.poses.shift)
+        picture = draw_report(cleaned, track and track.poses.shift)
         write_files({job.report: encode_picture(picture, job.report)})
-    changes = count_changes(split)
-    floor, removed = floor_areas(split)
+    changes = count_changes(cleaned)
+    floor, removed = floor_areas(cleaned)
     return {
         "input": str(job.input),
-        "read_as": source.kind,
+        "read_as": kind,
         "output": str(map_paths(job.map)[1]),
         "width": grid.cells.shape[1],
         "height": grid.cells.shape[0],
         "resolution": grid.resolution,
-        "resolution_from_flag": not source.is_scale_stated,
+        "resolution_from_flag": not is_scale_stated,
         "origin": list(grid.origin),
         "changed": sum(changes.values()),
         **changes,
         "floor_area": round(floor, 2),
         "floor_area_removed": round(removed, 2),
-        "outline_open": round(open_share(split.grid), 4),
+        "outline_open": round(open_share(cleaned.grid), 4),
+        "edits": len(edits.entries),
+        "keepout": mask_path and str(mask_path),
         "protected": 0 if protect is None else int(protect.sum()),
         "transform": transform and transform._asdict(),
     }
@@ -155,6 +173,9 @@ def _describe(summary: Summary, is_finished: bool) -> str:
         lines.append(f"{floor.format(**summary)}; {outline}")
     else:
         lines.append(f"{outline}; once mapping is over, --finish keeps the building and closes it")
+    if summary["edits"]:
+        keepout = f"; keep-outs in {summary['keepout']}" if summary["keepout"] else ""
+        lines.append(f"{summary['edits']:,} edit{'s' * (summary['edits'] > 1)} applied{keepout}")
     if summary["protected"]:
         lines.append(f"{summary['protected']:,} cells protected")
     if pose := summary["transform"]:

@@ -1,6 +1,7 @@
 """Command-line flags made from declared settings."""
 
-from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
+from dataclasses import replace
 from itertools import takewhile
 from typing import Any, TypeVar
 
@@ -13,20 +14,21 @@ def add_settings(parser: ArgumentParser, group: type[SettingGroup], title: str) 
     """Add a flag for each setting of `group`, under `title` in the help."""
     section = parser.add_argument_group(title)
     for name, declared in group.declarations().items():
-        options: dict[str, Any] = {"default": declared.default, "help": declared.help}
+        options: dict[str, Any] = {"default": SUPPRESS, "help": declared.help}
         if isinstance(declared.default, bool):
             options["action"] = BooleanOptionalAction
         else:
             options["type"] = type(declared.default)
             options["choices"] = declared.choices or None
             options["metavar"] = {"m": "METRES", "s": "SECONDS"}.get(declared.unit)
-            options["help"] += " (default: %(default)s)" if declared.default != "" else ""
+            options["help"] += f" (default: {declared.default})" if declared.default != "" else ""
         section.add_argument("--" + name.replace("_", "-"), **options)
 
 
-def read_settings(arguments: Namespace, group: type[Group]) -> Group:
-    """Return the checked settings that the flags of `add_settings` gave."""
-    return group(**{name: getattr(arguments, name) for name in group.declarations()})
+def read_settings(arguments: Namespace, group: type[Group], base: Group | None = None) -> Group:
+    """Return `base`, or the defaults, with the flags of `add_settings` that were given."""
+    given = {name: getattr(arguments, name) for name in group.declarations() if name in arguments}
+    return replace(base or group(), **given)
 
 
 def with_numbers_joined(words: list[str], flag: str) -> list[str]:

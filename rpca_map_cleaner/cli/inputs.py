@@ -1,5 +1,6 @@
 """Turn anything that `clean` and `export` take into a grid."""
 
+import logging
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from pathlib import Path
@@ -7,24 +8,34 @@ from pathlib import Path
 import numpy as np
 
 from ..arrays import Mask
+from ..cleaning.edits.entries import NO_EDITS, Edits
+from ..cleaning.pipeline import Cleaned
 from ..cleaning.settings import Settings
 from ..errors import InputError
 from ..evidence.pictures.settings import ImageSettings
 from ..evidence.scans.settings import ScanSettings
+from ..evidence.source import Source
 from ..formats import map_yaml
 from ..formats.bags.files import METADATA, storage_files
+from ..formats.edits import load_edits
 from ..formats.map_yaml import map_yamls_beside, read_map_yaml
 from ..formats.maps import load_map
 from ..formats.pictures import WHITE, pictures_in, read_picture, to_grey
+from ..formats.reading import reading
 from ..grid import Grid
 from .flags import add_settings, read_settings
-from .source import Source
+from .loaded import Loaded
 
 INPUT_HELP = "a map's YAML or bare image, a rosbag, a rendered scan, or a folder of rendered scans"
+
+log = logging.getLogger(__name__)
 
 
 def add_input_arguments(parser: ArgumentParser) -> None:
     """Add the flags that say how an input is read and cleaned."""
+    parser.add_argument(
+        "--edits", type=Path, metavar="FILE", help="Corrections to the map, in metres"
+    )
     add_settings(parser, Settings, "cleaning")
     add_settings(parser, ImageSettings, "pictures")
     add_settings(parser, ScanSettings, "scans")
@@ -63,13 +74,24 @@ def input_files(path: Path) -> list[Path]:
     return files
 
 
-def read_grid(path: Path, arguments: Namespace, *, cleaned: bool) -> Grid:
-    """Return the input's map, cleaned or as it is given."""
-    source = read_source(path, arguments)
-    return source.cleaned(read_settings(arguments, Settings)).grid if cleaned else source.grid
+def read_choices(path: Path | None, arguments: Namespace) -> tuple[Edits, Settings]:
+    """Return the edits at `path`, and the settings: the flags, or else those stored with them."""
+    edits = load_edits(path) if path else NO_EDITS
+    return edits, read_settings(arguments, Settings, edits.settings)
 
 
-def read_source(path: Path, arguments: Namespace, bag_copy: Path | None = None) -> Source:
+def clean_input(
+    path: Path, source: Source, settings: Settings, edits: Edits, protect: Mask | None = None
+) -> Cleaned:
+    """Clean the input that was read from `path`, and tell of the edits that miss it."""
+    with reading(path):
+        cleaned = source.cleaned(settings, protect, edits)
+    for note in cleaned.notes:
+        log.info("%s: %s", path, note)
+    return cleaned
+
+
+def read_input(path: Path, arguments: Namespace, bag_copy: Path | None = None) -> Loaded:
     """Read the input at `path`. A bag of scans is also written, cleaned, to `bag_copy`."""
     # The imports below are late so that a saved map waits for none of them.
     if storage_files(path):
@@ -79,7 +101,7 @@ def read_source(path: Path, arguments: Namespace, bag_copy: Path | None = None) 
     if bag_copy:
         raise InputError(f"{path}: --write-bag needs a bag of scans as the input")
     if path.suffix.lower() in map_yaml.SUFFIXES:
-        return Source("map", load_map(path, faint_marks=True))
+        return Loaded("map", Source(load_map(path, faint_marks=True)))
     from .picture_input import read_frames, read_single
 
     return (read_frames if path.is_dir() else read_single)(path, arguments)

@@ -15,6 +15,7 @@ from .flags import with_numbers_joined
 # Each is a module here with `add_arguments(parser)` and `run(arguments)`.
 COMMANDS = {
     "clean": "clean a saved map, a rosbag or rendered scans",
+    "review": "correct a cleaned map in the browser",
     "export": "make a Gazebo world from anything that clean takes",
     "decompose": "split any image, image stack or matrix by Robust PCA or PCA",
     "recognize": "find the nearest label in a gallery of images",

@@ -5,23 +5,23 @@ from argparse import Namespace
 from pathlib import Path
 
 from ..arrays import Pixels
-from ..cleaning.settings import Settings
 from ..errors import InputError
 from ..evidence.pictures.cleaner import HISTORY, MIN_FRAMES, ImageCleaner
 from ..evidence.pictures.dots import Rendering
 from ..evidence.pictures.settings import IMAGE_DEFAULTS, ImageSettings
+from ..evidence.source import Source
 from ..formats.map_yaml import map_yamls_beside
 from ..formats.maps import bare_map, load_map
 from ..formats.pictures import pictures_in, read_picture, to_grey
 from ..formats.reading import reading
 from ..formats.shades import UNKNOWN_SHADE, unknown_paint
 from .flags import read_settings
-from .source import Source
+from .loaded import Loaded
 
 log = logging.getLogger(__name__)
 
 
-def read_single(path: Path, arguments: Namespace) -> Source:
+def read_single(path: Path, arguments: Namespace) -> Loaded:
     """Read one picture. In doubt it is a map, whose floor would be lost if taken for a scan."""
     pixels, settings = read_picture(path), read_settings(arguments, ImageSettings)
     yamls = map_yamls_beside(path)
@@ -31,16 +31,17 @@ def read_single(path: Path, arguments: Namespace) -> Source:
         cleaner = ImageCleaner()
         with reading(path):
             cleaner.add(pixels)
-        return solve_frames(cleaner, arguments)
+        return split_frames(cleaner, arguments)
     for yaml, image in yamls.items():
         if image.resolve() == path.resolve() and settings.resolution == IMAGE_DEFAULTS.resolution:
-            return Source(f"map, as {yaml.name} describes it", load_map(yaml, faint_marks=True))
+            grid = load_map(yaml, faint_marks=True)
+            return Loaded(f"map, as {yaml.name} describes it", Source(grid))
         log.warning("%s: read without %s, which has a scale and an origin", path, yaml.name)
     grid = bare_map(pixels, settings.resolution, faint_marks=True)
-    return Source("map image", grid, is_scale_stated=False)
+    return Loaded("map image", Source(grid), is_scale_stated=False)
 
 
-def read_frames(folder: Path, arguments: Namespace) -> Source:
+def read_frames(folder: Path, arguments: Namespace) -> Loaded:
     """Read a folder of rendered scans, in the order of their names."""
     paths = pictures_in(folder)[-HISTORY:]
     if not paths:
@@ -54,18 +55,16 @@ def read_frames(folder: Path, arguments: Namespace) -> Source:
             cleaner.add(pixels)
             if len(cleaner) != count:
                 raise InputError(f"differs in size from {paths[0].name}")
-    return solve_frames(cleaner, arguments)
+    return split_frames(cleaner, arguments)
 
 
-def solve_frames(cleaner: ImageCleaner, arguments: Namespace) -> Source:
-    """Return the source that the pictures in `cleaner` make."""
-    result = cleaner.snapshot().solve(
-        read_settings(arguments, ImageSettings), read_settings(arguments, Settings)
-    )
-    if len(cleaner) >= MIN_FRAMES and not result.is_across_time:
+def split_frames(cleaner: ImageCleaner, arguments: Namespace) -> Loaded:
+    """Return the input that the pictures in `cleaner` make."""
+    source, is_across_time = cleaner.snapshot().source(read_settings(arguments, ImageSettings))
+    if len(cleaner) >= MIN_FRAMES and not is_across_time:
         log.warning("the view moves, and pictures carry no poses: only the last one is used")
-    kind = f"last {len(cleaner)} rendered scans" if result.is_across_time else "rendered scan"
-    return Source(kind, result.uncleaned, result.grid, is_scale_stated=False)
+    kind = f"last {len(cleaner)} rendered scans" if is_across_time else "rendered scan"
+    return Loaded(kind, source, is_scale_stated=False)
 
 
 def _is_scan(pixels: Pixels) -> bool:

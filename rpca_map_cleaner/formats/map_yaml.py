@@ -3,7 +3,6 @@
 import logging
 import math
 import os
-import re
 import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from ..errors import InputError
 from ..grid import Pose, check_placement
 from .pictures import pictures_in
 from .reading import reading
+from .yaml_text import read_yaml
 
 SUFFIXES = (".yaml", ".yml")
 MODES = ("trinary", "scale", "raw")
@@ -23,7 +23,6 @@ OCCUPIED_THRESH = 0.65
 FREE_THRESH = 0.196  # just under grey 205, so that every nav2 version reads that as unknown
 MAX_BYTES = 2**16  # a map's YAML has about 150
 
-_QUOTED_WINDOWS_PATH = re.compile(rb'"[A-Za-z]:\\.*"')
 _TRUE, _FALSE = ("1", "true", "yes", "on", "y"), ("0", "false", "no", "off", "n")
 
 log = logging.getLogger(__name__)
@@ -93,22 +92,8 @@ def read_map_yaml(path: Path) -> MapYaml:
 
 
 def _parse(path: Path) -> dict[str, Any]:
-    with path.open("rb") as file:
-        content = file.read(MAX_BYTES + 1)
-    if len(content) > MAX_BYTES:
-        raise InputError(f"is larger than {MAX_BYTES:,} bytes, so it is not a map's YAML")
-    # nav2's parser takes tabs, and Windows' "Copy as path" gives backslashes in double quotes.
-    content = _QUOTED_WINDOWS_PATH.sub(lambda path: path[0].replace(b"\\", b"/"), content)
-    try:
-        # This loader leaves every value as text, and neither copies nor merges aliases.
-        keys = yaml.load(content.replace(b"\t", b" "), yaml.BaseLoader)
-    except yaml.MarkedYAMLError as error:
-        line = f" in line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"is not valid YAML{line}: {error.problem}") from error
-    except yaml.YAMLError as error:
-        raise InputError("is not UTF-8 text; save it with that encoding") from error
-    except RecursionError as error:
-        raise InputError("is nested too deeply to be a map's YAML") from error
+    # This loader leaves every value as text, and neither copies nor merges aliases.
+    keys = read_yaml(path, MAX_BYTES, yaml.BaseLoader)
     if not isinstance(keys, dict):
         raise InputError("is not a map's YAML, which has 'image', 'resolution' and 'origin' keys")
     return {key.lower(): value for key, value in keys.items()}

@@ -1,13 +1,13 @@
 """Say and show what cleaning changed."""
 
-from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from ..arrays import Floats, Mask, Pixels, Points
+from ..arrays import Mask, Pixels, Points
 from ..cleaning.masks import draw_lines, grow
+from ..cleaning.pipeline import Cleaned
 from ..formats.pictures import WHITE
 from ..formats.shades import UNKNOWN_SHADE, to_shades
 from ..grid import FREE, OCCUPIED, UNKNOWN, Grid
@@ -36,75 +36,48 @@ CHANGES = {
 }
 
 
-class Split(Protocol):
-    """A trinary map before and after cleaning, with L and S: 1 is wall, 0 is none."""
-
-    @property
-    def source(self) -> Grid: ...
-    @property
-    def grid(self) -> Grid: ...
-    @property
-    def low_rank(self) -> Floats: ...
-    @property
-    def sparse(self) -> Floats: ...
-
-
-@dataclass(frozen=True)
-class BeforeAfter:
-    """The split of a recording: L is the obstacles that stayed, S the difference."""
-
-    source: Grid
-    grid: Grid
-
-    @property
-    def low_rank(self) -> Floats:
-        return np.asarray(self.grid.cells == OCCUPIED, np.float32)
-
-    @property
-    def sparse(self) -> Floats:
-        return np.asarray((self.source.cells == OCCUPIED) - self.low_rank)
-
-
-def count_changes(split: Split) -> dict[str, int]:
+def count_changes(cleaned: Cleaned) -> dict[str, int]:
     """Count the cells of each kind in `CHANGES`."""
-    changed = split.source.cells != split.grid.cells
-    before, after = split.source.cells[changed], split.grid.cells[changed]
+    changed = cleaned.source.cells != cleaned.grid.cells
+    before, after = cleaned.source.cells[changed], cleaned.grid.cells[changed]
     return {name: int(_is(change, before, after).sum()) for name, change in CHANGES.items()}
 
 
-def floor_areas(split: Split) -> tuple[float, float]:
+def floor_areas(cleaned: Cleaned) -> tuple[float, float]:
     """Return the square metres of the input's floor, and of that which is floor no more."""
-    after = split.grid.cells[split.source.cells == FREE]
-    area = split.source.resolution**2
+    after = cleaned.grid.cells[cleaned.source.cells == FREE]
+    area = cleaned.source.resolution**2
     return len(after) * area, int(np.count_nonzero(after != FREE)) * area
 
 
 def open_share(grid: Grid) -> float:
     """Return the share of the floor's outline that runs along no obstacle."""
-    rim, opened = _outline(grid.cells[_window_around(grid.cells == FREE)])
+    rim, opened = _outline(grid.cells[window_around(grid.cells == FREE)])
     return int(opened.sum()) / max(int(rim.sum()), 1)
 
 
-def draw_report(split: Split, track: Points | None = None) -> Pixels:
+def draw_report(cleaned: Cleaned, track: Points | None = None) -> Pixels:
     """Return a BGR picture of the input, L and S, over the result, its openings and its changes.
 
     A recording's `track`, in metres, is drawn on the result.
     """
-    window = _window_around((split.source.cells != UNKNOWN) | (split.grid.cells != UNKNOWN))
-    before, after = split.source.cells[window], split.grid.cells[window]
-    sparse = split.sparse[window]
+    window = window_around((cleaned.source.cells != UNKNOWN) | (cleaned.grid.cells != UNKNOWN))
+    before, after = cleaned.source.cells[window], cleaned.grid.cells[window]
+    sparse = cleaned.sparse[window]
     result = _panel(to_shades(after))
     openings, changes = result.copy(), result.copy()
     if track is not None:
-        cells = split.grid.to_cells(np.column_stack([track.real, track.imag])) @ (1, 1j)
-        _paint(result, draw_lines(split.grid.cells.shape, [cells - (0.5 + 0.5j)])[window], MAGENTA)
+        cells = cleaned.grid.to_cells(np.column_stack([track.real, track.imag])) @ (1, 1j)
+        _paint(
+            result, draw_lines(cleaned.grid.cells.shape, [cells - (0.5 + 0.5j)])[window], MAGENTA
+        )
     _paint(openings, _outline(after)[1], MAGENTA)
     for change in CHANGES.values():
         _paint(changes, _is(change, before, after), change.colour)
     noise = _panel(np.full(before.shape, WHITE, np.uint8))
     _paint(noise, sparse < -0.5, PALE_BLUE)
     _paint(noise, sparse > 0.5, CHANGES["obstacles_removed"].colour)
-    walls = cv2.convertScaleAbs(1 - split.low_rank[window][::-1].clip(0, 1), alpha=WHITE)
+    walls = cv2.convertScaleAbs(1 - cleaned.low_rank[window][::-1].clip(0, 1), alpha=WHITE)
     panels = [
         _titled(_panel(to_shades(before)), "Input"),
         _titled(_panel(walls), "L: low rank, the structure"),
@@ -114,7 +87,7 @@ def draw_report(split: Split, track: Points | None = None) -> Pixels:
         _titled(changes, "Changes"),
     ]
     picture = np.vstack([np.hstack(panels[:3]), np.hstack(panels[3:])])
-    return np.vstack([picture, _legend(count_changes(split), picture.shape[1])])
+    return np.vstack([picture, _legend(count_changes(cleaned), picture.shape[1])])
 
 
 def _outline(cells: Pixels) -> tuple[Mask, Mask]:
@@ -129,7 +102,8 @@ def _is(change: Change, before: Pixels, after: Pixels) -> Mask:
     return np.asarray(was & np.logical_or.reduce([after == value for value in change.after]))
 
 
-def _window_around(cells: Mask) -> tuple[slice, slice]:
+def window_around(cells: Mask) -> tuple[slice, slice]:
+    """Return the rows and columns that hold `cells`, with a margin."""
     x, y, width, height = cv2.boundingRect(cells.view(np.uint8))
     return (
         slice(max(y - MARGIN, 0), y + height + MARGIN),

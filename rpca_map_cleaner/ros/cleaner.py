@@ -2,13 +2,15 @@
 
 import time
 from concurrent.futures import Future
+from functools import partial
 
 from rclpy.node import Node
 
 from ..declaration import SettingGroup
 from .clock import poll_simulated_time, steady_timer
+from .edits_file import EditsFile
 from .image_input import ImageInput
-from .input import Input, Result
+from .input import Input, Result, with_edits
 from .map_input import MapInput
 from .parameters import Parameters
 from .scan_input import ScanInput
@@ -29,8 +31,10 @@ class MapCleaner:
         self._parameters = Parameters(node, CLEANER_GROUPS, self._retune)
         self._worker = Worker(node, self._finish)
         self._services = Services(node, self._parameters, self._latest, self._reset)
+        self._edits = EditsFile()
         self._input = self._open_input()
         self._solved, self._solved_at, self._failure = 0, -float("inf"), ""
+        self._follow_edits()
         steady_timer(node, TICK, self._tick)
 
     def close(self) -> None:
@@ -42,7 +46,7 @@ class MapCleaner:
         if self._worker.is_idle and rested and not self._input.is_solved:
             self._input.is_solved = True
             if job := self._input.job():
-                self._worker.start(job)
+                self._worker.start(partial(with_edits, job, self._edits.edits))
 
     def _finish(self, outcome: Future[Result]) -> None:
         # One map that is too large, or meets a fault of ours, must not cost the robot the next.
@@ -50,13 +54,14 @@ class MapCleaner:
             self._failure = f"cleaning failed: {type(error).__name__}: {error}"
         else:
             self._input.publish(outcome.result())
-            self._solved, self._failure = self._solved + 1, ""
+            self._solved, self._failure = self._solved + 1, outcome.result().problem
         self._solved_at = time.monotonic()
         self._solve_if_due()
 
     def _tick(self) -> None:
         poll_simulated_time(self._node)
         self._input.tick()
+        self._follow_edits()
         self._solve_if_due()
         figures = {
             "messages received": self._input.received,
@@ -66,7 +71,14 @@ class MapCleaner:
             "solving": not self._worker.is_idle,
         }
         state = f"{'cleaning' if self._input.received else 'waiting for'} {self._input.source}"
-        self._status.report(state, self._input.problem() or self._failure, figures)
+        problem = self._edits.problem or self._input.problem() or self._failure
+        self._status.report(state, problem, figures)
+
+    def _follow_edits(self) -> None:
+        name = self._parameters[NodeSettings].edits
+        if self._edits.refresh(name):
+            self._status.inform(f"applying {len(self._edits.edits.entries)} edits")
+            self._input.is_solved, self._solved_at = False, -float("inf")
 
     def _open_input(self) -> Input:
         kind = INPUTS[self._parameters[NodeSettings].input]

@@ -5,6 +5,7 @@ from rclpy.qos import QoSProfile
 from sensor_msgs.msg import CompressedImage, Image
 
 from ..arrays import Pixels
+from ..cleaning.edits.entries import Edits
 from ..cleaning.settings import Settings
 from ..evidence.pictures.cleaner import ImageCleaner
 from ..evidence.pictures.settings import ImageSettings
@@ -45,8 +46,8 @@ class ImageInput(Input):
         header, frames = self._newest[0], self._cleaner.snapshot()
         settings, cleaning = self.parameters[ImageSettings], self.parameters[Settings]
 
-        def solve() -> Result:
-            solved = frames.solve(settings, cleaning)
+        def solve(edits: Edits) -> Result:
+            solved = frames.solve(settings, cleaning, edits)
             return Result(header, solved.grid, solved.noise, picture=solved.picture)
 
         return solve

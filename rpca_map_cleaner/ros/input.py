@@ -5,11 +5,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
 from nav_msgs.msg import MapMetaData, OccupancyGrid
 from rclpy.node import Node
 from std_msgs.msg import Header
 
 from ..arrays import Pixels
+from ..cleaning.edits.drawing import keepout_mask, off_the_map
+from ..cleaning.edits.entries import NO_EDITS, Edits
+from ..cleaning.edits.fingerprint import MisfitError
 from ..declaration import SettingGroup
 from ..errors import InputError
 from ..formats.messages import Message
@@ -34,9 +38,22 @@ class Result(NamedTuple):
     noise: Grid
     info: MapMetaData | None = None
     picture: Pixels | None = None
+    keepout: Grid | None = None
+    notes: tuple[str, ...] = ()
+    problem: str = ""
 
 
-Job = Callable[[], Result]
+Job = Callable[[Edits], Result]
+
+
+def with_edits(job: Job, edits: Edits) -> Result:
+    """Run `job`, but without `edits` that were made in another frame."""
+    try:
+        result = job(edits)
+    except MisfitError as error:
+        return job(NO_EDITS)._replace(problem=str(error))
+    notes = tuple(off_the_map(edits, result.grid))
+    return result._replace(keepout=keepout_mask(edits, result.grid), notes=notes)
 
 
 class Input(ABC):
@@ -61,6 +78,8 @@ class Input(ABC):
         self.open()
         self._publish_grid = self.topics.publisher(OccupancyGrid, "map_clean", LATCHED)
         self._publish_noise = self.topics.publisher(OccupancyGrid, "map_noise", LATCHED)
+        self._publish_keepout = self.topics.publisher(OccupancyGrid, "map_keepout", LATCHED)
+        self._keepout: tuple[str, Grid] | None = None  # as last published, with its frame
 
     @abstractmethod
     def open(self) -> None:
@@ -97,6 +116,15 @@ class Input(ABC):
             self._publish_grid(grid_message(result.grid, result.header, result.info))
         if not last or last.noise != result.noise:
             self._publish_noise(grid_message(result.noise, result.header, result.info))
+        for note in result.notes:
+            if not last or note not in last.notes:
+                self.status.inform(note)
+        # Nav2's filter warns until it has a mask, and keeps the last one: so send a blank one too.
+        if self.parameters[NodeSettings].edits or self._keepout:
+            mask = result.keepout or result.grid.with_cells(np.zeros_like(result.grid.cells))
+            if self._keepout != (result.header.frame_id, mask):
+                self._keepout = result.header.frame_id, mask
+                self._publish_keepout(grid_message(mask, result.header, result.info))
 
     def pause(self, solve_seconds: float) -> float:
         """Return the seconds to leave between the end of a solve and the next one."""

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from nav_msgs.msg import OccupancyGrid
 
+from ..cleaning.edits.entries import Edits
 from ..cleaning.pipeline import clean
 from ..cleaning.settings import Settings
 from ..formats.messages import Message, grid_from_message
@@ -38,8 +39,8 @@ class MapInput(Input):
             return None
         (grid, message), settings = self._newest, self.parameters[Settings]
 
-        def solve() -> Result:
-            cleaned = clean(grid, settings)
+        def solve(edits: Edits) -> Result:
+            cleaned = clean(grid, settings, edits=edits)
             noise = grid.with_cells(cleaned.changed * np.int8(OCCUPIED))
             return Result(message.header, cleaned.grid, noise, message.info)
 

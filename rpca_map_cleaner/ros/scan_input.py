@@ -7,6 +7,7 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import LaserScan
 from tf2_msgs.msg import TFMessage
 
+from ..cleaning.edits.entries import Edits
 from ..cleaning.settings import Settings
 from ..declaration import SettingGroup
 from ..evidence.scans.cleaner import CleanScan, ScanCleaner
@@ -67,8 +68,8 @@ class ScanInput(Input):
         if snapshot is None:
             return None
 
-        def solve() -> Result:
-            solved = snapshot.solve(settings)
+        def solve(edits: Edits) -> Result:
+            solved = snapshot.solve(settings, edits)
             return Result(header_message(snapshot.frame, snapshot.stamp), solved.grid, solved.noise)
 
         return solve

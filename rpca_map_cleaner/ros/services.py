@@ -12,11 +12,11 @@ from rclpy.task import Future
 from std_srvs.srv import Trigger
 
 from ..cleaning.settings import Settings
+from ..formats.edits import save_keepout
 from ..formats.maps import save_map
 from ..formats.messages import Message
 from ..gazebo.export import export_world
 from ..gazebo.settings import ExportSettings
-from ..grid import Grid
 from .input import Result
 from .parameters import Parameters
 from .settings import NodeSettings
@@ -46,22 +46,24 @@ class Services:
         self._reset()
         return Trigger.Response(success=True, message="starting over")
 
-    def _save(self, grid: Grid) -> Path:
+    def _save(self, result: Result) -> Path:
         path = self._unused_path("map").with_suffix(".yaml")
-        save_map(grid, path, overwrite=False)
+        save_map(result.grid, path, overwrite=False)
+        save_keepout(result.keepout, result.grid, path)
         return path
 
-    def _export(self, grid: Grid) -> Path:
+    def _export(self, result: Result) -> Path:
         settings, radius = self._parameters[ExportSettings], self._parameters[Settings].robot_radius
-        return export_world(grid, self._unused_path("world"), settings, robot_radius=radius).sdf
+        folder, mask = self._unused_path("world"), result.keepout
+        return export_world(result.grid, folder, settings, robot_radius=radius, keepout=mask).sdf
 
-    def _offer(self, name: str, write: Callable[[Grid], Path]) -> None:
+    def _offer(self, name: str, write: Callable[[Result], Path]) -> None:
         """Offer a service that writes the latest map, and answers with the path or the error."""
 
         async def answer(request: Message, response: Message) -> Message:
             if (result := self._latest()) is None:
                 return Trigger.Response(success=False, message="no map has been cleaned yet")
-            written = self._thread.submit(write, result.grid)
+            written = self._thread.submit(write, result)
             done = Future(executor=self._node.executor)  # rclpy can await only its own kind
             written.add_done_callback(done.set_result)
             await done

@@ -29,6 +29,7 @@ class NodeSettings(SettingGroup):
         unit="s",
         limits=(0.1, 3600.0),
     )
+    edits: str = setting("", "File of corrections to every map; it is read again when it changes")
     output_dir: str = setting("~/rpca_maps", "The only folder that ~/save and ~/export write to")
 
     def __post_init__(self) -> None:

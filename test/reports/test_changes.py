@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from rpca_map_cleaner import Grid, clean
+from rpca_map_cleaner.cleaning.pipeline import Cleaned
 from rpca_map_cleaner.reports.changes import (
     CHANGES,
-    BeforeAfter,
     count_changes,
     draw_report,
     open_share,
@@ -14,7 +14,7 @@ from rpca_map_cleaner.reports.changes import (
 def test_each_kind_of_change_is_counted():
     before = Grid([[100, 100, 0, -1, -1, -1, 0, 0]], 0.05)
     after = before.with_cells([[0, -1, 100, 100, 100, 0, -1, 0]])
-    assert count_changes(BeforeAfter(before, after)) == {
+    assert count_changes(Cleaned(after, before, [])) == {
         "obstacles_removed": 2,
         "obstacles_added": 3,
         "unknown_to_floor": 1,
@@ -27,7 +27,7 @@ def test_one_changed_cell_shows_in_the_result_panel_at_any_scale(width):
     before = Grid(np.zeros((50, width), np.int8), 0.05)
     after = before.with_cells(before.cells.copy())
     after.cells[43, width - 4] = -1
-    picture = draw_report(BeforeAfter(before, after))[:-30]  # without the legend
+    picture = draw_report(Cleaned(after, before, []))[:-30]  # without the legend
     rows, columns = np.nonzero((picture == CHANGES["floor_to_unknown"].colour).all(axis=2))
     assert rows.min() > picture.shape[0] / 2
     assert columns.min() > picture.shape[1] * 0.9
@@ -36,7 +36,7 @@ def test_one_changed_cell_shows_in_the_result_panel_at_any_scale(width):
 def test_the_result_is_also_shown_plain():
     before = Grid(np.zeros((50, 50), np.int8), 0.05)
     after = before.with_cells(np.pad(np.zeros((30, 30), np.int8), 10, constant_values=100))
-    picture = draw_report(BeforeAfter(before, after))[:-30]
+    picture = draw_report(Cleaned(after, before, []))[:-30]
     plain = picture[len(picture) // 2 + 40 : -10, 10 : picture.shape[1] // 3 - 10]
     assert set(np.unique(plain)) == {0, 254}
 

@@ -1,19 +1,22 @@
 """Clean rendered scans: a stream across time, a single picture by its structure."""
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ...arrays import Integers, Mask, Pixels
+from ...cleaning.edits.entries import NO_EDITS, Edits
 from ...cleaning.evidence import Evidence
 from ...cleaning.masks import grow
-from ...cleaning.pipeline import decide
 from ...cleaning.settings import DEFAULTS, Settings
 from ...errors import InputError
 from ...grid import OCCUPIED, Grid
 from ...lowrank.pursuit import rpca
+from ..source import Source
 from .dots import Rendering, to_grid
 from .settings import IMAGE_DEFAULTS, ImageSettings
 from .single import longest_wall, supported_dots
@@ -44,18 +47,37 @@ class Frames:
     newest: Rendering
     recent: list[Integers]
 
+    def source(self, settings: ImageSettings) -> tuple[Source, bool]:
+        """Return the uncleaned map with its evidence, and whether that was found across time."""
+        lasting = self._lasting_dots(settings.resolution)
+        return self._source(
+            settings.resolution, partial(self._kept, lasting, settings.resolution)
+        ), lasting is not None
+
     def solve(
-        self, settings: ImageSettings = IMAGE_DEFAULTS, cleaning: Settings = DEFAULTS
+        self,
+        settings: ImageSettings = IMAGE_DEFAULTS,
+        cleaning: Settings = DEFAULTS,
+        edits: Edits = NO_EDITS,
     ) -> CleanImage:
-        """Return what stays. If the view moves, time says nothing, so structure alone decides."""
+        """Return what stays."""
         dots, resolution = self.newest.dots, settings.resolution
         lasting = self._lasting_dots(resolution)
-        kept = supported_dots(dots, resolution, cleaning) if lasting is None else lasting
-        seen = to_grid(kept, resolution)
-        grid = seen.with_cells(decide(_evidence(seen), cleaning)[0].trinary)
-        noise = grid.with_cells((dots & ~kept)[::-1] * np.int8(OCCUPIED))
+        kept = self._kept(lasting, resolution, cleaning)
+        cleaned = self._source(resolution, lambda _: kept).cleaned(cleaning, edits=edits)
+        noise = cleaned.grid.with_cells((dots & ~kept)[::-1] * np.int8(OCCUPIED))
         picture = self.newest.showing(kept)
-        return CleanImage(grid, to_grid(dots, resolution), noise, picture, lasting is not None)
+        return CleanImage(cleaned.grid, cleaned.source, noise, picture, lasting is not None)
+
+    def _source(self, resolution: float, kept: Callable[[Settings], Mask]) -> Source:
+        uncleaned = to_grid(self.newest.dots, resolution)
+        return Source(uncleaned, lambda cleaning: _evidence(to_grid(kept(cleaning), resolution)))
+
+    def _kept(self, lasting: Mask | None, resolution: float, cleaning: Settings) -> Mask:
+        """If the view moves, time says nothing, so structure alone decides."""
+        return (
+            supported_dots(self.newest.dots, resolution, cleaning) if lasting is None else lasting
+        )
 
     def _lasting_dots(self, resolution: float) -> Mask | None:
         if len(self.recent) < MIN_FRAMES:

@@ -6,15 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...cleaning.edits.entries import NO_EDITS, Edits
 from ...cleaning.masks import grow
-from ...cleaning.pipeline import decide
 from ...cleaning.settings import DEFAULTS, Settings
 from ...grid import OCCUPIED, Grid, trinary_cells
 from ...tracking.sweep import Sweep
+from ..source import Source
 from .history import History
 from .lasting import evidence_of
 from .looks import Look
 from .settings import ScanSettings
+from .survey import Survey
 from .witnesses import Witnesses
 
 LOOKS_TO_SETTLE = 20  # a majority of a cell's 32 looks, and time to spare
@@ -42,17 +44,32 @@ class Snapshot:
     history: History
     open_looks: tuple[tuple[Sweep, ...], ...]
 
-    def solve(self, settings: Settings = DEFAULTS) -> ScanMap:
+    def source(self) -> Source:
+        """Split the evidence across time."""
+        return _source(self._survey())
+
+    def solve(self, settings: Settings = DEFAULTS, edits: Edits = NO_EDITS) -> ScanMap:
         """Split the evidence across time, then clean what stays as any map is cleaned."""
+        survey = self._survey()
+        cleaned = _source(survey).cleaned(settings, edits=edits)
+        noise = survey.lately & ~grow(cleaned.grid.cells == OCCUPIED)
+        return ScanMap(
+            cleaned.grid, cleaned.source, cleaned.grid.with_cells(noise * np.int8(OCCUPIED))
+        )
+
+    def _survey(self) -> Survey:
         history = self.history
         for sweeps in self.open_looks:
             history = history.after(Look.of(sweeps, history.resolution))
-        survey = history.survey()
-        decided, _ = decide(evidence_of(survey), settings)
-        uncleaned = trinary_cells(survey.share > SLAM_SHARE, survey.passes > 0)
-        noise = (survey.lately & ~grow(decided.obstacle)) * np.int8(OCCUPIED)
-        layers = decided.trinary, uncleaned, noise
-        return ScanMap(*(Grid(cells, survey.resolution, survey.origin) for cells in layers))
+        return history.survey()
+
+
+def _source(survey: Survey) -> Source:
+    uncleaned, evidence = (
+        trinary_cells(survey.share > SLAM_SHARE, survey.passes > 0),
+        evidence_of(survey),
+    )
+    return Source(Grid(uncleaned, survey.resolution, survey.origin), lambda _: evidence)
 
 
 class Mapper:

@@ -1,0 +1,1 @@
+"""The user's corrections, in metres of the map's frame."""

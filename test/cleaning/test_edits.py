@@ -1,0 +1,284 @@
+"""What each kind of edit does. `fine` is a room whose right wall runs through (0, 0)."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from rpca_map_cleaner import Grid, MapCleanerError, Settings, clean
+from rpca_map_cleaner.cleaning import pipeline
+from rpca_map_cleaner.cleaning.edits.entries import Edits
+from rpca_map_cleaner.cleaning.edits.fingerprint import MisfitError, check_fit, fingerprint_of
+from rpca_map_cleaner.cleaning.evidence import Evidence
+from rpca_map_cleaner.grid import FREE, OCCUPIED, UNKNOWN, Pose
+from rpca_map_cleaner.reports.changes import open_share
+from rpca_map_cleaner.sim.buildings import office
+from rpca_map_cleaner.sim.survey import surveyed_map
+
+either_way = pytest.mark.parametrize("finish", [False, True])
+BLANK = Grid(np.full((40, 60), UNKNOWN), 0.05, (-1, -1, 0))
+
+
+def box(left, bottom, right, top):
+    return [(left, bottom), (right, bottom), (right, top), (left, top)]
+
+
+def placed(scene, *edits):
+    """Turn (kind, places in the scene) into entries in the map's frame."""
+
+    def metres(places):
+        return scene.grid.to_world(scene.index(*places) + 0.5).tolist()
+
+    return [
+        {kind: metres([at])[0] if kind in ("inside", "outside") else metres(at)}
+        for kind, at in edits
+    ]
+
+
+def edited(scene, *edits, **settings):
+    return clean(scene.grid, Settings(**settings), edits=placed(scene, *edits)).grid.cells
+
+
+def is_closed(scene, cells):
+    return open_share(scene.grid.with_cells(cells)) == 0
+
+
+@either_way
+def test_painted_cells_are_as_asked(fine, finish):
+    fine.block((-2, 1), 4)
+    fine.dots([(-4, -1), (-5, 1)])
+    cells = edited(
+        fine,
+        ("wall", [(-3, -2.5), (-3, -1), (-2, -1)]),
+        ("floor", box(-2.4, 0.6, -1.4, 1.6)),
+        ("unknown", box(-5.5, -2, -4.6, -1.2)),
+        ("keep", box(-4.2, -1.2, -3.8, -0.8)),
+        finish=finish,
+    )
+    found = fine.read(cells, (-3, -1), (-2, 1), (-5, -1.6), (-4, -1), (-5, 1))
+    assert list(found) == [OCCUPIED, FREE, UNKNOWN, OCCUPIED, FREE]
+    assert is_closed(fine, cells) == finish
+
+
+def test_a_polygon_takes_the_cells_whose_centres_it_holds():
+    cells = clean(BLANK, edits=[{"floor": box(0, 0, 1, 0.5)}]).grid.cells
+    assert (cells[20:30, 20:40] == FREE).all()
+    assert (cells == FREE).sum() == 200
+
+
+def test_a_slanting_wall_has_no_diagonal_gap():
+    grid = BLANK.with_cells(np.zeros((40, 60), int))
+    wall = clean(grid, edits=[{"wall": [(-1.2, -1.2), (1.2, 1.2)]}]).grid.cells == OCCUPIED
+    assert (wall.sum(axis=1)[1:-1] == 2).all()
+
+
+def test_later_edits_win_and_all_win_over_protect(fine):
+    wall, floor = ("wall", [(-3, -1), (-3, 1)]), ("floor", box(-4, -2, -2, 2))
+    keep, everything = ("keep", floor[1]), np.ones(fine.cells.shape, bool)
+    assert fine.read(edited(fine, wall, floor), (-3, -1)) == FREE
+    assert np.array_equal(edited(fine, wall, keep), fine.cells)
+    result = clean(fine.grid, protect=everything, edits=placed(fine, floor, wall))
+    assert fine.read(result.grid.cells, (-3, -1)) == OCCUPIED
+
+
+@either_way
+def test_a_door_that_is_painted_into_a_wall_is_not_mended(fine, finish):
+    fine.room(0, -2.5, 3, 2.5)
+    cells = edited(fine, ("floor", box(-0.2, -0.2, 0.2, 0.2)), finish=finish)
+    assert fine.connects(cells == FREE, (-1, 0), (1, 0), 0.1)
+
+
+def test_floor_that_is_painted_beyond_a_finished_outline_is_walled_in(fine):
+    cells = edited(fine, ("floor", box(-0.5, -1, 3, 1)), finish=True)
+    assert fine.read(cells, (2.5, 0)) == FREE
+    assert is_closed(fine, cells)
+
+
+@either_way
+@pytest.mark.parametrize("click", [(0.6, 0), (3, 1), (4.8, -1.8)])
+def test_outside_removes_a_view_with_its_far_wall_and_seals_it(fine, finish, click):
+    fine.fan(0, 1.6, depth=5, spread=2.5)
+    fine.line((5, -2.5), (5, 2.5))
+    cells = edited(fine, ("outside", click), finish=finish)
+    assert list(fine.read(cells, (-0.3, 0), (0.8, 0), (5, 2.5))) == [FREE, UNKNOWN, UNKNOWN]
+    assert is_closed(fine, cells)
+    assert (cells == FREE).sum() == pytest.approx(6 * 5 / 0.05**2, rel=0.04)
+
+
+@either_way
+@pytest.mark.parametrize("click", [(0.8, 0), (2, 1), (3.7, -1.7)])
+def test_outside_removes_a_walled_yard_that_would_pass_for_a_room(fine, finish, click):
+    fine.room(0, -2, 4, 2).opening(0, 1.8)
+    assert fine.read(edited(fine, finish=finish), (2, 0)) == FREE
+    cells = edited(fine, ("outside", click), finish=finish)
+    assert list(fine.read(cells, (-0.4, 0), (0.8, 0), (4, 2))) == [FREE, UNKNOWN, UNKNOWN]
+    assert is_closed(fine, cells)
+    assert (cells == FREE).sum() == pytest.approx(6 * 5 / 0.05**2, rel=0.04)
+
+
+def test_outside_stops_where_a_corridor_meets_the_room(fine):
+    fine.room(0, -0.8, 4.5, 0.8).opening(0, 1.5)
+    cells = edited(fine, ("outside", (2, 0)))
+    assert (
+        list(fine.read(cells, (-0.5, 0), (-4, 0), (0.8, 0), (4, 0))) == [FREE] * 2 + [UNKNOWN] * 2
+    )
+
+
+def test_outside_leaves_other_views_and_the_rest_of_the_map_alone(fine):
+    fine.fan(0, 1.2)
+    fine.area([(-3.5, 2.4), (-4.5, 4.5), (-1.5, 4.5), (-2.5, 2.4)])
+    before, after = edited(fine), edited(fine, ("outside", (2, 0)))
+    assert list(fine.read(after, (-3, 4), (2, 0))) == [FREE, UNKNOWN]
+    x = (np.argwhere(before != after) - 140) @ (1j, 1) / fine.turn * 0.05
+    assert x.real.min() > -0.3
+
+
+@pytest.mark.parametrize("click", [(0.15, 1), (4, 4), (0, 2.5)])
+def test_outside_on_no_floor_changes_nothing(fine, click):
+    assert np.array_equal(edited(fine, ("outside", click)), edited(fine))
+
+
+def test_inside_rescues_a_glimpsed_room_from_finishing(fine):
+    fine.fan(0, 0.9, depth=4)
+    assert fine.read(edited(fine, finish=True), (3, 0)) == UNKNOWN
+    cells = edited(fine, ("inside", (2, 0)), finish=True)
+    assert fine.connects(cells == FREE, (-1, 0), (3.5, 0.8), 0.2)
+    assert is_closed(fine, cells)
+
+
+@either_way
+def test_inside_rescues_what_was_seen_through_a_crack(fine, finish):
+    fine.fan(0, 0.05, depth=4, spread=1)
+    assert fine.read(edited(fine, finish=finish), (3, 0)) == UNKNOWN
+    assert fine.read(edited(fine, ("inside", (2.5, 0)), finish=finish), (3.5, 0.3)) == FREE
+
+
+@either_way
+def test_the_later_of_two_points_wins_and_so_does_a_point_over_earlier_paint(fine, finish):
+    fine.fan(0, 1.2, depth=4)
+    inside, outside, floor = (
+        ("inside", (2, 0)),
+        ("outside", (3, 0)),
+        ("floor", box(1, -0.2, 2, 0.2)),
+    )
+    for first, second, state in [
+        (inside, outside, UNKNOWN),
+        (outside, inside, FREE),
+        (floor, outside, UNKNOWN),
+        (outside, floor, FREE),
+    ]:
+        assert fine.read(edited(fine, first, second, finish=finish), (1.5, 0)) == state
+
+
+@either_way
+@pytest.mark.parametrize(("width", "depth", "spread"), [(1, 3, 1.5), (4, 5.5, 3.5)])
+def test_a_wall_across_a_window_takes_the_fan_along(fine, finish, width, depth, spread):
+    fine.fan(0, width, depth, spread)
+    fine.line((depth, -1), (depth, 1))
+    fine.area([(-6.1, -2), (-6.1, 2), (-5.9, 2), (-5.9, -2)], UNKNOWN)  # so the site is not closed
+    cells = edited(fine, ("wall", [(0, -width / 2 - 0.1), (0, width / 2 + 0.1)]), finish=finish)
+    assert list(fine.read(cells, (-0.2, 0), (0.3, 0), (depth, 1))) == [FREE, UNKNOWN, UNKNOWN]
+
+
+@either_way
+def test_a_wall_across_a_door_keeps_the_room_behind_it(fine, finish):
+    fine.room(0, -1.5, 3, 1.5).opening(0, 0.9)
+    cells = edited(fine, ("wall", [(0, -0.5), (0, 0.5)]), finish=finish)
+    assert fine.read(cells, (2, 0)) == FREE
+    assert not fine.connects(cells == FREE, (-1, 0), (2, 0))
+
+
+def test_points_overrule_what_a_recording_is_sure_of(fine):
+    fine.room(0, -2, 4, 2).opening(0, 1)
+    known, driven = Evidence.of(fine.grid), np.zeros(fine.cells.shape, bool)
+    driven[tuple(fine.index(*((x, 0) for x in np.arange(-3, 3.5, 0.05))).T[::-1])] = True
+    known = replace(known, sure=~known.unknown, driven=driven)
+    edits = Edits.of({"edits": placed(fine, ("outside", (2, 1)))})
+    cells = pipeline.clean(fine.grid, edits=edits, evidence=known).grid.cells
+    assert list(fine.read(cells, (-1, 0), (1, 0), (3, 0))) == [FREE, UNKNOWN, UNKNOWN]
+
+
+def test_a_keepout_leaves_the_map_alone_and_is_never_too_thin_for_the_mask(fine):
+    zones = placed(fine, ("keepout", box(-3, -1, -2, 1)))
+    result = clean(fine.grid, edits=[*zones, {"keepout": box(1, 1.001, 2, 1.002)}])
+    assert result.grid == clean(fine.grid).grid
+    assert list(fine.read(result.keepout.cells, (-2.5, 0), (-1, 0))) == [OCCUPIED, FREE]
+    assert (result.keepout.cells[20, 20:40] == OCCUPIED).all()
+    assert clean(fine.grid).keepout is None
+
+
+@pytest.mark.parametrize("origin", [(-1.35, -2.0, 0), (-1.013, -1.021, 0), (0.5, -1.5, 0.6)])
+def test_edits_stay_in_place_when_the_canvas_moves(origin):
+    grid = Grid(np.full((90, 90), UNKNOWN), 0.05, origin)
+    cells = clean(grid, edits=[{"floor": box(0, 0, 1, 0.5)}]).grid.cells
+    places = grid.to_world(np.argwhere(cells == FREE)[:, ::-1] + 0.5)
+    assert places.mean(axis=0) == pytest.approx((0.5, 0.25), abs=0.03)
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_edit_off_the_map_gets_a_note_and_one_across_it_is_cut_to_size():
+    edits = [
+        {"wall": [(-1e7, 0.01), (1e7, 0.01)]},
+        {"outside": (50, 0)},
+        {"floor": box(9, 9, 1e7, 10)},
+    ]
+    result = clean(BLANK, edits=edits)
+    assert [note[:6] for note in result.notes] == ["edit 2", "edit 3"]
+    assert (result.grid.cells == OCCUPIED).sum() == 60
+
+
+@pytest.mark.parametrize(
+    ("entry", "words"),
+    [
+        ({"wal": [[0, 0], [1, 1]]}, "must be one of wall"),
+        ({"wall": [[0, 0]]}, "at least 2"),
+        ({"floor": [[0, 0], [1, 1], [0, 0]]}, "at least 3 different"),
+        ({"wall": [0, 0, 1, 1]}, "0 is not a point"),
+        ({"wall": None}, "list of points"),
+        ({"inside": [[1, 2]]}, "not a point"),
+        ({"inside": [1, "two"]}, "not a point"),
+        ({"inside": [1, float("nan")]}, "not a point"),
+        ({"inside": [True, 10**400]}, "not a point"),
+        ({"inside": [0, 0], "outside": [1, 1]}, "one kind"),
+        ("wall", "one kind"),
+    ],
+)
+def test_a_wrong_entry_is_named(entry, words):
+    with pytest.raises(MapCleanerError, match=f"^edit 2, .*{words}"):
+        clean(BLANK, edits=[{"inside": [0, 0]}, entry])
+
+
+@pytest.fixture(scope="module")
+def building():
+    return surveyed_map(office(0.3))
+
+
+def fits(made_on, grid):
+    try:
+        check_fit(Edits(fingerprint=fingerprint_of(made_on)), grid)
+    except MisfitError:
+        return False
+    return True
+
+
+def test_a_fingerprint_fits_the_same_frame_as_the_map_grows_or_is_made_again(building):
+    early = building.with_cells(building.cells[:, : building.cells.shape[1] // 2])
+    x, y, _ = building.origin
+    assert fits(early, building)
+    assert fits(building, early)
+    assert fits(building, surveyed_map(office(0.3), seed=5))
+    assert fits(building, Grid(building.cells, 0.05, (x + 0.07, y - 0.05, 0)))
+
+
+@pytest.mark.parametrize(
+    "frame", [Pose(0.4), Pose(0, -2), Pose(yaw=0.05), Pose(yaw=3.14), Pose(99)]
+)
+def test_a_fingerprint_fits_no_other_frame(building, frame):
+    corner = frame.apply(np.array(building.origin[:2]))
+    assert not fits(building, Grid(building.cells, 0.05, (*corner, frame.yaw)))
+
+
+def test_a_fingerprint_notices_a_shift_along_a_corridor():
+    cells = np.pad(np.zeros((40, 600), int), 1, constant_values=OCCUPIED)
+    cells[:8, 30::97] = cells[-8:, 60::83] = OCCUPIED
+    assert not fits(Grid(cells, 0.05), Grid(cells, 0.05, (0.6, 0, 0)))

@@ -1,0 +1,89 @@
+"""The server answers its own page, and nobody else."""
+
+import json
+from http.client import HTTPConnection
+from threading import Thread
+
+import pytest
+from scenes import Scene
+
+from rpca_map_cleaner import MapCleanerError
+from rpca_map_cleaner.cleaning.edits.entries import NO_EDITS
+from rpca_map_cleaner.evidence.source import Source
+from rpca_map_cleaner.review import workbench
+from rpca_map_cleaner.review.server import MAX_REQUEST, ReviewServer
+
+STATE = {"edits": [{"keepout": [[5, 5], [6, 5], [6, 6]]}], "settings": {}}
+
+
+@pytest.fixture
+def bench(tmp_path):
+    source = Source(Scene(side=10).room(-3, -2, 3, 2).grid)
+    paths = tmp_path / "out.yaml", tmp_path / "out_edits.yaml"
+    return workbench.Workbench("map", source, NO_EDITS, *paths)
+
+
+@pytest.fixture
+def server(bench):
+    with ReviewServer(bench) as running:
+        Thread(target=running.serve_forever, args=[0.01]).start()
+        yield running
+        running.shutdown()
+
+
+def ask(server, name, body=None, token=None, **headers):
+    connection = HTTPConnection(*server.server_address)
+    path = f"/{server.token if token is None else token}/{name}"
+    connection.request("GET" if body is None else "POST", path, body, headers)
+    response = connection.getresponse()
+    return response.status, response.read()
+
+
+def test_it_listens_on_loopback_under_a_token_of_its_own(server, bench):
+    assert server.server_address[0] == "127.0.0.1"
+    assert b"<canvas" in ask(server, "")[1]
+    with ReviewServer(bench) as other:
+        assert other.token != server.token
+    with pytest.raises(MapCleanerError, match="cannot listen on port"):
+        ReviewServer(bench, server.server_port)
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"token": ""}, {"token": "guess"}, {"Host": "localhost.example.org"}, {"Host": ""}]
+)
+def test_a_wrong_token_or_host_gets_nothing_and_writes_nothing(server, tmp_path, wrong):
+    assert ask(server, "main.js", **wrong)[0] == 403
+    assert ask(server, "save", json.dumps(STATE), **wrong)[0] == 403
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_tunnel_may_change_the_port(server):
+    assert ask(server, "", Host="localhost:9999")[0] == 200
+
+
+def test_only_the_pages_files_and_actions_are_served(server):
+    assert ask(server, "../server.py")[0] == ask(server, "_clean", "{}")[0] == 404
+
+
+@pytest.mark.parametrize("length", [MAX_REQUEST + 1, -1, "many"])
+def test_a_request_of_no_sane_size_is_not_read(server, length):
+    assert ask(server, "save", "", **{"Content-Length": str(length)})[0] == 413
+
+
+@pytest.mark.parametrize("body", ["", "[]", '{"edits": [7], "settings": {}}', "[" * 10**5], ids=len)
+def test_a_wrong_request_is_refused_and_the_next_one_answered(server, body):
+    assert ask(server, "save", body)[0] == 400
+    assert ask(server, "summarise", json.dumps(STATE))[0] == 200
+
+
+def test_saving_writes_the_named_outputs_and_no_others(server, tmp_path):
+    assert ask(server, "save", json.dumps(STATE | {"output": "other.yaml"}))[0] == 200
+    written = {path.name for path in tmp_path.iterdir()} - {"out.pgm", "out_keepout.pgm"}
+    assert written == {"out.yaml", "out_keepout.yaml", "out_edits.yaml"}
+
+
+def test_an_edit_does_not_redo_the_decomposition(bench, monkeypatch):
+    before = bench.cells(STATE)
+    monkeypatch.delattr(workbench, "low_rank_structure")
+    edits = [{"wall": [[3, 4], [7, 6]]}, {"floor": [[0, 0], [3, 0], [3, 5]]}, {"outside": [6, 4]}]
+    assert bench.cells({"edits": edits, "settings": {"finish": True}}) != before
