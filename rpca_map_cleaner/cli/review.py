@@ -37,7 +37,9 @@ def run(arguments: Namespace) -> None:
     edits, settings = read_choices(edits_path if os.path.lexists(edits_path) else None, arguments)
     source = read_input(path, arguments).source
     with reading(edits_path):
-        bench = Workbench(str(path), source, replace(edits, settings=settings), output, edits_path)
+        bench = Workbench(
+            path.resolve().name, source, replace(edits, settings=settings), output, edits_path
+        )
     with ReviewServer(bench, arguments.port) as server, suppress(KeyboardInterrupt):
         print(f"Open {server.address}\nSave there, then press Ctrl-C here.", flush=True)
         if _has_display() and not arguments.no_browser:
