@@ -2,6 +2,8 @@
 
 import tracemalloc
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -9,7 +11,10 @@ from pyrpca import rpca_pcp_ialm
 from threadpoolctl import threadpool_limits
 
 from rpca_map_cleaner import Grid, Settings, clean
-from rpca_map_cleaner.grid import OCCUPIED, UNKNOWN
+from rpca_map_cleaner.cleaning.edits.entries import NO_EDITS
+from rpca_map_cleaner.evidence.source import Source
+from rpca_map_cleaner.grid import FREE, OCCUPIED, UNKNOWN
+from rpca_map_cleaner.review.workbench import Workbench
 from rpca_map_cleaner.sim.buildings import random_building
 from rpca_map_cleaner.sim.survey import surveyed_map
 
@@ -46,6 +51,27 @@ def main() -> None:
         ["Cells", "Occupied cells", "Seconds", "With finish", "Peak bytes a cell"],
         ([name, *_cost(grid)] for name, grid in maps.items()),
     )
+    print_table(
+        "An edit in review, from the request to the cells, on one thread",
+        ["Cells", "Seconds for a floor", "For an outside point"],
+        (
+            [name, *_edit_seconds(grid)]
+            for name, grid in maps.items()
+            if "full" in name or "canvas" in name
+        ),
+    )
+
+
+def _edit_seconds(grid: Grid) -> list[float]:
+    bench, edits = Workbench("", Source(grid), NO_EDITS, Path(), Path()), []
+    x, y = grid.to_world(np.argwhere(grid.cells == FREE)[500, ::-1]).tolist()
+
+    def add(entry: object) -> None:
+        edits.append(entry)
+        bench.cells({"edits": edits, "settings": {}})
+
+    entries = {"floor": [(x, y), (x + 1, y), (x, y + 1)]}, {"outside": (x, y)}
+    return [best_seconds(partial(add, entry)) for entry in entries]
 
 
 def campus(buildings: list[np.ndarray], side: int) -> Grid:

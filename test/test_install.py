@@ -45,6 +45,11 @@ def check_main_job(folder, *command):
     assert (folder / "world/walls.stl").stat().st_size > 1000
 
 
+def check_page_is_in(prefix):
+    installed = {file.name for file in prefix.glob(f"lib/*/*/{PACKAGE}/review/page/*")}
+    assert installed == {file.name for file in (CHECKOUT / PACKAGE / "review/page").iterdir()}
+
+
 @pytest.fixture
 def clone(tmp_path):
     """The last commit, as the source folder of a workspace."""
@@ -71,6 +76,7 @@ def test_a_built_wheel_works_without_ros_or_extras(pip, venv, clone, tmp_path):
     shutil.rmtree(clone)
     pip("install", "--no-compile", *tmp_path.glob("*.whl"))
     check_main_job(tmp_path, venv / "rpca-map")
+    check_page_is_in(venv.parent)
     assert run(venv / "map_cleaner", cwd=tmp_path, succeeds=False).startswith(
         "map_cleaner: needs ROS"
     )
@@ -89,6 +95,7 @@ def test_colcon_builds_a_package_that_runs_and_passes_its_tests(pip, venv, clone
     for source in (*clone.glob("launch/*.py"), *clone.glob("config/*"), clone / "package.xml"):
         assert (prefix / "share" / PACKAGE / source.relative_to(clone)).is_file()
     assert (prefix / "share/ament_index/resource_index/packages" / PACKAGE).is_file()
+    check_page_is_in(prefix)
     for node in ("map_cleaner", "sim_lidar"):
         assert os.access(prefix / "lib" / PACKAGE / node, os.X_OK)
     check_main_job(tmp_path, "bash", "-c", '. install/setup.bash && rpca-map "$@"', "bash")
