@@ -1,0 +1,294 @@
+"""The rules that turn scans and pictures into evidence, each on the least input that shows it."""
+
+import numpy as np
+import pytest
+
+from rpca_map_cleaner import Settings
+from rpca_map_cleaner.evidence.pictures.cleaner import ImageCleaner
+from rpca_map_cleaner.evidence.pictures.settings import IMAGE_DEFAULTS
+from rpca_map_cleaner.evidence.pictures.single import longest_wall
+from rpca_map_cleaner.evidence.scans.history import History
+from rpca_map_cleaner.evidence.scans.lasting import evidence_of
+from rpca_map_cleaner.evidence.scans.looks import Look
+from rpca_map_cleaner.evidence.scans.mapper import MAX_SWEEPS, Mapper
+from rpca_map_cleaner.evidence.scans.settings import SCAN_DEFAULTS
+from rpca_map_cleaner.evidence.scans.split import split
+from rpca_map_cleaner.evidence.scans.survey import Survey
+from rpca_map_cleaner.evidence.scans.witnesses import Witnesses
+from rpca_map_cleaner.grid import Pose
+from rpca_map_cleaner.tracking.planar import Planar
+from rpca_map_cleaner.tracking.sweep import Sweep
+
+CELL, DEGREE = 0.05, np.radians(1)
+SPOT, WALL = (20, 20), np.s_[:, 10]
+FIRM = {"stays": True, "looks": 10, "returns": 100, "passes": 0}
+ONCE = {"stays": True, "looks": 1, "returns": 3, "passes": 0}
+PASSED = {"lately": True, "looks": 1, "returns": 1}
+
+
+def evidence(*marks):
+    """Return the evidence of well-seen floor with `marks`: each a place and its layers."""
+    survey = Survey.blank((40, 40), CELL, Pose(0, 0))
+    survey.passes[:] = 50
+    for place, layers in marks:
+        for name, value in layers.items():
+            getattr(survey, name)[place] = value
+    return evidence_of(survey)
+
+
+def test_nothing_stands_where_the_robot_drove():
+    assert evidence((SPOT, FIRM)).obstacle[SPOT]
+    assert not evidence((SPOT, {**FIRM, "track": True})).obstacle[SPOT]
+
+
+def test_floor_is_sure_except_right_beside_an_obstacle():
+    assert list(evidence((WALL, FIRM)).sure[20, 10:13]) == [True, False, True]
+
+
+@pytest.mark.parametrize(("cleared", "is_kept"), [(1, True), (2, False)])
+def test_a_brief_stay_was_a_visitor_once_near_beams_have_found_the_place_empty(cleared, is_kept):
+    stay = {**FIRM, "passes": 150, "brief": True, "cleared": cleared}
+    assert evidence((SPOT, stay)).obstacle[SPOT] == is_kept
+
+
+@pytest.mark.parametrize(("passes", "is_kept"), [(5, True), (50, False)])
+def test_weak_returns_thicken_a_wall_only_if_few_beams_pass_them(passes, is_kept):
+    beside = (20, 11), {**FIRM, "returns": 10, "passes": passes}
+    assert evidence((WALL, FIRM), beside).obstacle[20, 11] == is_kept
+
+
+@pytest.mark.parametrize("is_anchored", [True, False])
+def test_a_surface_hit_lately_is_mapped_if_part_of_it_stays(is_anchored):
+    surface = WALL, {**PASSED, "returns": 30}
+    found = evidence(surface, ((0, 10), FIRM if is_anchored else {}))
+    assert found.obstacle[30, 10] == is_anchored
+
+
+def test_a_post_seen_once_is_mapped_but_not_as_sure():
+    found = evidence((SPOT, ONCE))
+    assert found.obstacle[SPOT]
+    assert not found.sure[SPOT]
+
+
+def test_a_mark_seen_once_is_left_out_if_most_beams_passed_it():
+    assert not evidence((SPOT, {**ONCE, "passes": 4})).obstacle[SPOT]
+
+
+@pytest.mark.parametrize(
+    ("around", "is_kept"),
+    [
+        ([(np.s_[16:25:4, 15], PASSED)], False),
+        ([(np.s_[16:25:4, 15], ONCE)], True),
+        ([(np.s_[16:25:4, 15], PASSED), (np.s_[:, 14], FIRM)], True),
+    ],
+    ids=["a trail", "other posts", "the fringe of a wall"],
+)
+def test_only_a_walkers_trail_discredits_a_mark_seen_once(around, is_kept):
+    assert evidence((SPOT, ONCE), *around).obstacle[SPOT] == is_kept
+
+
+def watched(*spells, width=1):
+    """Survey a square from the cell (0, 0). A spell is a range in metres, and a letter a look.
+
+    x is a hit, . is seen through, d is driven over and - is out of view.
+    """
+    history = History(CELL)
+    for metres, letters in spells:
+        for letter in letters:
+            hits, crossed, track, glints = np.zeros((4, 10, 10), np.uint8)
+            square = np.s_[:width, :width]
+            hits[square], track[square] = letter == "x", letter == "d"
+            crossed[square], crossed[-1, -1] = letter in ".d", 1
+            layers = hits, hits > 0, glints, crossed, crossed > 0, track
+            history = history.after(Look(0, 0, *layers, -metres / CELL + 0j, DEGREE))
+    return history.survey()
+
+
+@pytest.mark.parametrize(("looks", "is_track"), [("dxx", True), ("dxxx", False), ("xdxxx", False)])
+def test_a_thing_put_down_on_the_robots_track_overrules_it(looks, is_track):
+    assert watched((1, looks)).track[0, 0] == is_track
+
+
+def test_floor_that_was_watched_for_long_is_still_known_to_be_empty():
+    survey = watched((1, "." * 256 + "x"))
+    assert not survey.stays[0, 0]
+    assert survey.cleared[0, 0] > 1
+
+
+def test_a_hit_on_open_floor_does_not_age_while_out_of_view():
+    assert watched((1, "." * 10 + "x" + "-" * 10)).lately[0, 0]
+    assert not watched((1, "." * 10 + "x" + "." * 10)).lately[0, 0]
+
+
+def test_only_near_beams_prove_that_no_post_is_there():
+    assert [watched((metres, "...")).cleared[0, 0] for metres in (1, 8)] == [3, 0]
+
+
+@pytest.mark.parametrize(
+    ("width", "found_from", "stays"), [(1, 2, True), (1, 8, False), (6, 2, False)]
+)
+def test_beams_from_afar_clear_all_but_a_thin_post_found_from_nearer(width, found_from, stays):
+    assert watched((found_from, "x" * 5), (8, "." * 20), width=width).stays[0, 0] == stays
+
+
+def verdict(looks, cells=1):
+    """Judge `cells` that share their `looks`, oldest first: x is a hit and . is seen through."""
+    bits = int(looks.replace("x", "1").replace(".", "0"), 2)
+    return split(np.full(cells, bits, np.uint32), np.full(cells, len(looks), np.uint8))
+
+
+@pytest.mark.parametrize(
+    ("looks", "stays"),
+    [
+        ("x" * 24 + "." * 7 + "x", True),
+        ("x" * 24 + "." * 8, False),
+        ("." * 24 + "x" * 8, True),
+        ("." * 23 + "x" * 8 + ".", False),
+    ],
+)
+def test_the_last_look_settles_a_large_change_that_is_in_doubt(looks, stays):
+    assert (verdict(looks, cells=200).stays == stays).all()
+
+
+@pytest.mark.parametrize("looks", [".x", "x.", "..x"])
+def test_one_hit_is_not_enough_where_a_look_saw_through(looks):
+    assert not verdict(looks).stays[0]
+
+
+@pytest.mark.parametrize(
+    ("looks", "is_brief"),
+    [("..xxx", True), ("xxx.", True), ("xxx", False), (".xxx", False), ("..xx.xx", False)],
+)
+def test_a_stay_is_brief_if_it_is_unbroken_and_the_place_was_seen_empty(looks, is_brief):
+    assert verdict(looks).brief[0] == is_brief
+
+
+def sweep(wall, thing=np.nan, beams=(), at=0j, turn=0.0):
+    """Return a beam for each degree, which ends at `wall` metres, or on `beams` at `thing`."""
+    ranges = np.full(360, wall, float)
+    ranges[list(beams)] = thing
+    rays = ranges * np.exp(1j * (turn + DEGREE * np.arange(360)))
+    return Sweep(Planar(at, turn), at + rays, DEGREE)
+
+
+@pytest.mark.parametrize(("wall", "metres", "glints"), [(9, 2, 1), (9, 6, 0), (np.nan, 6, 1)])
+def test_a_lone_return_is_no_glint_where_it_may_be_a_distant_leg(wall, metres, glints):
+    assert Look.of([sweep(wall, metres, [45])], CELL).glints.sum() == glints
+
+
+def test_a_covered_lidar_clears_nothing_behind_it():
+    covered = sweep(np.nan, 0.01, range(-30, 30), at=0.05 + 0.25j)
+    assert Look.of([covered], 0.5).crossings.sum() <= 1
+
+
+def test_the_cells_at_a_hit_are_not_seen_through_in_the_same_look():
+    look = Look.of([sweep(3), sweep(3, 2, range(40, 50))], CELL)
+    assert look.seen_through.any()
+    assert not look.seen_through[look.hits].any()
+
+
+def witnesses(*sweeps):
+    heard = Witnesses()
+    for number, each in enumerate(sweeps):
+        heard.add(each, number / 10)
+    return heard
+
+
+@pytest.mark.parametrize(
+    ("at", "beams", "moving"), [(0j, 40, 40), (0.1 + 0j, 40, 0), (0.1 + 0j, 8, 8), (0j, 300, 0)]
+)
+def test_what_a_wrong_pose_may_explain_stays_in_scan_clean(at, beams, moving):
+    assert witnesses(sweep(5)).moving(sweep(5, 3, range(beams), at)).sum() == moving
+
+
+@pytest.mark.parametrize(
+    ("pose", "is_new"), [({"at": 0.4j}, True), ({"turn": 0.5}, True), ({"at": 0.1j}, False)]
+)
+def test_a_new_view_shows_walkers_without_waiting_a_second(pose, is_new):
+    heard = witnesses(sweep(np.nan), sweep(5, **pose))
+    assert heard.moving(sweep(5, 3, range(8), **pose)).any() == is_new
+
+
+@pytest.mark.parametrize(("silent", "is_moving"), [([20], True), (range(40), False)])
+def test_a_dropped_beam_hides_no_walker_but_open_space_proves_nothing(silent, is_moving):
+    assert witnesses(sweep(5, np.nan, silent)).moving(sweep(5, 3, [20]))[20] == is_moving
+
+
+@pytest.mark.parametrize(("at", "is_passing"), [(0j, True), (-3 + 0j, False)])
+def test_a_faint_post_is_no_passer_by_for_having_been_silent_from_afar(at, is_passing):
+    heard = witnesses(sweep(9, np.nan, range(-40, 40), at))
+    assert heard.passing(sweep(np.nan, 2, [0]))[0] == is_passing
+
+
+def open_look(poses):
+    """Return the sweeps of the newest look, after one at each of `poses` within half a second."""
+    mapper = Mapper(SCAN_DEFAULTS)
+    for number, (at, turn) in enumerate(poses):
+        mapper.add("laser", sweep(2, at=at, turn=turn), number / 100)
+    return mapper.snapshot("map", 0).open_looks[0]
+
+
+@pytest.mark.parametrize(("pose", "sweeps"), [((0.05j, 0.1), 1), ((0.2j, 0), 2), ((0j, 0.4), 2)])
+def test_a_fast_lidars_sweep_is_mapped_only_if_its_view_is_new(pose, sweeps):
+    assert len(open_look([(0j, 0), pose])) == sweeps
+
+
+def test_half_a_metre_of_driving_starts_a_new_look():
+    assert [len(open_look([(0j, 0), (at, 0)])) for at in (0.4j, 0.6j)] == [2, 1]
+
+
+def test_a_spinning_robot_does_not_pile_up_sweeps():
+    assert len(open_look((0j, 0.4 * number) for number in range(MAX_SWEEPS + 3))) == 3
+
+
+def picture_of(places):
+    picture = np.full((200, 200), 255, np.uint8)
+    picture[tuple(np.transpose(places))] = 0
+    return picture
+
+
+def frames(*dots):
+    """Return a stream of pictures, each with a dot at its pairs of row and column."""
+    cleaner = ImageCleaner()
+    for places in dots:
+        cleaner.add(picture_of(places))
+    return cleaner.snapshot()
+
+
+POSTS = [(20, 30), (45, 150), (90, 20), (130, 175), (170, 60), (185, 120)]
+
+
+@pytest.mark.parametrize(("moved", "is_across_time"), [(1, True), (4, False)])
+def test_the_view_has_moved_if_many_dots_have_even_with_no_wall(moved, is_across_time):
+    newest = [(row + 8, column) for row, column in POSTS[:moved]] + POSTS[moved:]
+    assert frames(*[POSTS] * 7, newest).solve().is_across_time == is_across_time
+
+
+def test_a_rare_wobble_does_not_thicken_a_dot():
+    result = frames([*POSTS, (21, 30)], *[POSTS] * 7).solve()
+    assert list(result.picture[20:22, 30]) == [0, 255]
+
+
+def test_a_pictures_noise_holds_only_the_dots_that_went():
+    noise = frames(*[POSTS] * 7, [*POSTS, (70, 70)]).solve().noise
+    assert np.argwhere(noise.cells[::-1]).tolist() == [[70, 70]]
+
+
+def test_a_picture_with_no_floor_at_the_lidar_marks_no_place_as_inside():
+    angles = DEGREE * np.arange(360)
+    ring = (100 + 60 * np.column_stack([np.sin(angles), np.cos(angles)])).astype(int)
+    sources = (frames(dots).source(IMAGE_DEFAULTS)[0] for dots in (ring, [(20, 30)]))
+    assert [source.evidence(Settings()).driven.sum() for source in sources] == [1, 0]
+
+
+def test_a_crooked_fence_in_one_picture_stays_and_a_stray_dot_goes():
+    fence = [(40 + round(7 * np.sin(step * 0.4)), 30 + 3 * step) for step in range(16)]
+    picture = frames([*fence, (150, 150)]).solve().picture
+    assert {tuple(place) for place in np.argwhere(picture == 0)} == set(fence)
+
+
+def test_a_ragged_row_of_passers_by_is_not_taken_for_a_wall():
+    zigzag = [(40 + round(4 * np.sin(step * 1.3)), 30 + 4 * step) for step in range(10)]
+    line = [(40, column) for _, column in zigzag]
+    ragged, straight = (longest_wall(picture_of(dots) == 0, CELL) for dots in (zigzag, line))
+    assert ragged < 1 < straight
