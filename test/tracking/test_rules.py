@@ -1,0 +1,484 @@
+"""The rules of tracking, each on a small case in which it alone decides."""
+
+import math
+from contextlib import suppress
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from scan_rig import room
+
+from rpca_map_cleaner.tracking.anchoring import agree, steadied
+from rpca_map_cleaner.tracking.body import Body, without_body
+from rpca_map_cleaner.tracking.contradictions import contradicted
+from rpca_map_cleaner.tracking.frames import Frames
+from rpca_map_cleaner.tracking.guessing import Guesser
+from rpca_map_cleaner.tracking.landmarks import Landmarks
+from rpca_map_cleaner.tracking.lidar import Lidar, View
+from rpca_map_cleaner.tracking.live import LiveTracker, LostError
+from rpca_map_cleaner.tracking.loops import Loops, Station
+from rpca_map_cleaner.tracking.matching import Doubt, match
+from rpca_map_cleaner.tracking.notes import Notes
+from rpca_map_cleaner.tracking.odometry import Reading
+from rpca_map_cleaner.tracking.placing import SKIPPED
+from rpca_map_cleaner.tracking.planar import AT_REST, Planar
+from rpca_map_cleaner.tracking.recording import Recording
+from rpca_map_cleaner.tracking.search import search
+from rpca_map_cleaner.tracking.surfaces import Surfaces, surfaces_of
+from rpca_map_cleaner.tracking.sweep import Sweep
+from rpca_map_cleaner.tracking.tracker import Tracker
+
+
+def walls(*corners):
+    """Return the walls from corner to corner, as seen from their left."""
+    lines = [np.linspace(a, b, round(abs(b - a) / 0.07), False) + 0j for a, b in pairwise(corners)]
+    return Surfaces.joined(
+        [Surfaces(p, 1j * (p[-1] - p[0]) / abs(p[-1] - p[0]) + 0 * p) for p in lines]
+    )
+
+
+def both(*parts):
+    return Surfaces.joined(list(parts))
+
+
+def seen(ranges, origin=0j):
+    """Return the sweep of 360 beams that begins straight behind."""
+    return Sweep(Planar(origin, -math.pi), origin + ranges * np.exp(1j * BEARINGS), math.tau / 360)
+
+
+def scanned(world, place=2 + 3j, turn=0.0, reach=12):
+    starts = place + 0 * BEARINGS
+    ranges, _ = world.cast(np.column_stack([starts.real, starts.imag]), BEARINGS + turn, reach)
+    return seen(np.where(ranges < reach, ranges, np.nan))
+
+
+def reading(time, sweep, odometry=None, frames=None, **more):
+    frames = frames or (WHEELS if odometry else WHEELS._replace(moves=False))
+    return Reading("laser", time, time, sweep, 0.0, False, frames, odometry, **more)
+
+
+def turning(count, since=0):
+    """Return readings of a lidar whose driver claims 0.2 s for sweeps that take no time."""
+    rate = Planar(0j, 2.0)
+    return [
+        reading(since + t, scanned(ROOM, turn=2 * t), rate.times(t), rate=rate)._replace(
+            duration=0.2, is_timed=True
+        )
+        for t in np.arange(count) / 5
+    ]
+
+
+BEARINGS = np.radians(np.arange(-180, 180))
+WHEELS = Frames("laser", "odom", True, "", False, "")
+SLAM = WHEELS._replace(world="map", is_slam=True)
+ROOM, CORRIDOR = room((5, 0, 6, 1)), room(width=14, depth=2)
+HERE, BLIND = scanned(ROOM), seen(np.nan)
+HALL = walls(-3 - 2j, 4 - 2j, 4 + 1j, 2 + 3j, -3 + 3j, -3 - 2j)
+NOTHING, AISLE = HALL[:0], both(walls(-4 - 1j, 4 - 1j), walls(4 + 1j, -4 + 1j))
+BOOTH = walls(0, 1, 1 + 1j, 1j, 0)
+CRAMMED = both(HALL, *(BOOTH.moved(Planar(x + 5j, x)) for x in range(-8, 9, 2)))
+
+
+def station(pose, travelled, surfaces=NOTHING, **more):
+    return Station(Planar(pose + 0j), travelled, np.zeros((2, 2)), surfaces, **more)
+
+
+def visits(first, *returns):
+    """Return the stations of visits to one place; each return has its metres, drift and view."""
+    stations = [station(0, 0, first)]
+    for metres, drift, view in returns:
+        away = station(50j * len(stations), stations[-1].travelled)
+        stations += [away] * 11 + [station(drift, metres, view)]
+    return stations
+
+
+def closures(stations):
+    return {(s.first // 12, s.second // 12) for s in Loops(stations).steps if s.is_doubtful}
+
+
+@pytest.mark.parametrize("metres", [12, 100])
+def test_a_loop_is_closed_only_where_most_of_the_view_fits(metres):
+    assert closures(visits(HALL, (metres, 0.1, HALL))) == {(0, 1)}
+    assert not closures(visits(HALL, (metres, 0.1, CRAMMED)))
+
+
+def test_a_bare_corridor_closes_no_long_loop():
+    assert not closures(visits(AISLE, (100, 0.1j, AISLE)))
+
+
+@pytest.mark.parametrize(("twin", "closed"), [(2, set()), (6, {(0, 1), (0, 2)})])
+def test_a_place_with_a_twin_within_the_drift_closes_no_loop(twin, closed):
+    booths = both(BOOTH, BOOTH[5:].moved(Planar(twin)))
+    assert closures(visits(booths, (100, 0.1, BOOTH), (103, 0.1, BOOTH))) == closed
+
+
+def test_a_closure_that_moves_the_route_needs_a_second_that_is_near_and_agrees():
+    first = 100, 1.5, HALL
+    assert closures(visits(HALL, first, (103, 1.5, HALL))) == {(0, 1), (0, 2)}
+    assert not closures(visits(HALL, first))
+    assert not closures(visits(HALL, first, (103, -1.5, HALL)))
+    assert closures(visits(HALL, first, (145, 1.5, HALL))) == {(1, 2)}
+
+
+@pytest.mark.parametrize(
+    ("metres", "drift", "is_closed"),
+    [
+        (100, 2.2 + 2.2j, False),
+        (140, 2.2 + 2.2j, True),
+        (10.1, 0.38 + 0.38j, False),
+        (16, 0.38 + 0.38j, True),
+    ],
+)
+def test_a_closure_moves_the_route_no_further_than_it_can_have_drifted(metres, drift, is_closed):
+    stations = visits(HALL, (metres, drift, HALL), (metres + 0.1, drift, HALL))
+    assert bool(closures(stations)) == is_closed
+
+
+def test_a_third_visit_is_tied_to_both_earlier_ones():
+    assert closures(visits(HALL, (100, 0.1, HALL), (200, 0.1, HALL))) == {(0, 1), (0, 2), (1, 2)}
+
+
+def test_the_place_where_the_lidar_was_lost_is_found_again():
+    stations = visits(HALL, (100, 0.1, HALL))
+    stations[1] = station(0.1, 0, is_fresh_start=True)
+    assert closures(stations) == {(0, 1)}
+
+
+WAY = np.linspace(0, 100, 500)
+ROUTES = {
+    "lie in another frame": (Planar(5j, 1.0) @ Planar(WAY, 0 * WAY), True),
+    "are slightly long": (Planar(1.003 * WAY, 0 * WAY), True),
+    "are too long": (Planar(1.02 * WAY, 0 * WAY), False),
+    "leap aside for a moment": (Planar(WAY + 0.5j * (abs(WAY - 50) < 0.5), 0 * WAY), False),
+    "bend slowly": (Planar(1, 0.0005).times(WAY), False),
+}
+
+
+@pytest.mark.parametrize("fault", ROUTES)
+def test_a_bags_own_poses_are_kept_only_if_they_have_the_tracked_shape(fault):
+    given, is_kept = ROUTES[fault]
+    assert agree(given, Planar(WAY, 0 * WAY)) == is_kept
+
+
+@pytest.mark.parametrize(
+    ("offsets", "turn"),
+    [
+        ([0, 0.03, 0.03, 0.03, 0.03], 0.03),
+        ([0, 0.02, 0.04, 0.06, 0.08], 0),
+        ([0, 0.2, 0.2, 0.2, 0.2], 0),
+    ],
+    ids=["one errs", "they drift", "they jump"],
+)
+def test_the_first_heading_is_mended_only_by_a_little_and_if_the_next_agree(offsets, turn):
+    assert steadied(Planar(2j, 1.0), offsets) == pytest.approx((2j, 1 + turn))
+
+
+def drive(world, y=3j):
+    return [scanned(world, x + y).placed(Planar(x + y)) for x in range(1, 8)]
+
+
+def test_a_stretch_whose_walls_other_scans_see_through_is_contradicted():
+    astray = [view.placed(Planar(2j)) for view in drive(room(depth=2), 1j)]
+    alone, in_stretch = contradicted(2 * drive(ROOM) + astray + 2 * drive(ROOM))
+    assert np.flatnonzero(alone).tolist() == list(range(14, 21))
+    assert in_stretch[13:21].all()
+    assert not in_stretch[[0, 7, -7, -1]].any()
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ([(0, 3.5, 8, 3.6)], [(0, 3.5, 3.4, 3.6), (4.6, 3.5, 8, 3.6)]),
+        ([(2, 3.4, 3.2, 4.2)], [(5, 1.8, 6.2, 2.6)]),
+    ],
+    ids=["door", "cart"],
+)
+def test_an_opened_door_or_a_moved_cart_is_no_contradiction(before, after):
+    assert not np.any(contradicted(drive(room(*before)) + drive(room(*after))))
+
+
+def test_one_wrong_view_costs_no_stretch_and_one_witness_proves_nothing():
+    alone, in_stretch = contradicted([seen(5)] * 5 + [seen(2)] + [seen(5)] * 5)
+    assert (np.flatnonzero(alone).tolist(), in_stretch.any()) == ([5], False)
+    assert not np.any(contradicted([seen(2)] * 5 + [seen(5)] + [seen(2)] * 5))
+
+
+@pytest.mark.parametrize(("witness", "is_contradicted"), [(-2, True), (-8, False)])
+def test_only_near_walls_and_near_witnesses_count(witness, is_contradicted):
+    view = seen(np.where(abs(BEARINGS) < 0.7, 3, 20))
+    assert contradicted([view, *[seen(14, witness + 0j)] * 2])[0][0] == is_contradicted
+
+
+def tracked(*readings):
+    tracker = Tracker(math.inf)
+    fixes = [tracker.add(each) for each in readings]
+    tracker.catch_up()
+    return tracker, fixes[-1]
+
+
+@pytest.mark.parametrize(("radians", "is_confirmed"), [(0.5, True), (4, False)])
+def test_a_few_stray_returns_do_not_speak_against_the_odometry(radians, is_confirmed):
+    stray = seen(np.where(abs(BEARINGS) < radians, 1, np.nan))
+    _, fix = tracked(reading(0, HERE, AT_REST), reading(0.2, stray, Planar(0.1)))
+    assert fix.is_confirmed == is_confirmed
+
+
+@pytest.mark.parametrize(
+    ("hidden", "seconds", "is_learned"), [(0.3, 0.2, False), (0.3, 3, True), (1.2, 0.2, True)]
+)
+def test_a_still_lidar_learns_a_new_wall_soon_and_a_new_view_at_once(hidden, seconds, is_learned):
+    tracker, _ = tracked(reading(0, HERE.without(abs(BEARINGS) < hidden)), reading(seconds, HERE))
+    assert tracker.landmarks.steady.nearest(np.array([6]), 0.2)[1][0] == is_learned
+
+
+@pytest.mark.parametrize("has_wheels", [False, True])
+def test_the_way_is_in_doubt_along_a_bare_corridor_but_not_in_a_room(has_wheels):
+    def slack(world, reach):
+        views = [(x, scanned(world, 5 + x + 1.2j, reach=reach)) for x in np.arange(5) / 4]
+        return tracked(*(reading(4 * x, v, Planar(x) if has_wheels else None) for x, v in views))[
+            0
+        ].slack.trace()
+
+    assert slack(CORRIDOR, 4) > 0.2
+    assert slack(ROOM, 12) == 0
+
+
+@pytest.mark.parametrize(
+    ("metres", "frame", "is_used"), [(1, "odom", True), (40, "odom", False), (1, "other", False)]
+)
+def test_odometry_that_resets_or_changes_its_frame_gives_no_guess(metres, frame, is_used):
+    tracker, _ = tracked(reading(0, HERE, AT_REST))
+    guesses = tracker.guesses(reading(0.2, HERE, Planar(metres), WHEELS._replace(odom=frame)))
+    assert any(guess.is_odometry for guess in guesses) == is_used
+
+
+@pytest.mark.parametrize(("told", "taken"), [(1.5, 1.5), (20, 1)])
+def test_a_jump_of_the_odometry_during_a_sweep_does_not_skew_it(told, taken):
+    guess = Guesser().guesses(Planar(0.2), Planar(told), 0.2)[0]
+    assert guess.rate.shift == pytest.approx(taken)
+
+
+def test_empty_scans_in_a_turn_say_nothing_of_the_sweeps_timing():
+    readings = [each._replace(sweep=BLIND) for each in turning(12)]
+    assert tracked(*turning(2), *readings[2:])[1].is_untested
+
+
+@pytest.mark.parametrize(
+    ("is_round", "turns", "is_settled"), [(False, 14, True), (True, 14, False), (True, 38, True)]
+)
+def test_a_sweeps_timing_is_settled_once_it_is_clear_or_has_long_been_tried(
+    is_round, turns, is_settled
+):
+    lidar = Lidar(turning(1)[0]._replace(is_timed=False))
+    for i in range(turns + 25):
+        skew = 0.2 * HERE.phases * (i >= turns)
+        sweep = seen(2) if is_round and i < turns else scanned(ROOM, turn=0.7 * i + skew)
+        lidar.try_timings(View(sweep, Planar(0j, 0.7 * i), Planar(0j, 1)), 0.2)
+    assert lidar.sweep_time == (0 if is_settled else 0.2)
+
+
+@pytest.mark.parametrize(
+    ("poses", "first_rate", "is_tested"),
+    [
+        ([(0, 0), (0, 0.7), (0, 1.4)], 1, True),
+        ([(0, 0), (0, 0.7), (0, 1.4)], 0, False),
+        ([(0, 0), (0, 0.7), (0, 0.8)], 1, False),
+        ([(0, 0), (0, 0.7), (2, 1.1), (2, 1.5)], 1, False),
+    ],
+    ids=["two turns", "no rate at first", "one turn", "too far apart"],
+)
+def test_a_sweeps_timing_is_trusted_after_two_turns_in_one_place(poses, first_rate, is_tested):
+    lidar = Lidar(reading(0, HERE)._replace(duration=0.2))
+    for i, (x, turn) in enumerate([*poses, poses[-1]]):
+        rate = Planar(0j, 1 if i else first_rate)
+        lidar.try_timings(View(scanned(ROOM, 2 + x + 3j, turn), Planar(x, turn), rate), 0.2)
+    assert lidar.is_untested(Planar(0j, 1)) != is_tested
+    assert not lidar.is_untested(Planar(1, 0.01))
+
+
+def test_a_wall_is_not_matched_to_its_other_face():
+    assert match(walls(0, 4), walls(0.1j, 4 + 0.1j), AT_REST, Doubt(0.2, 0.02)).fit > 0.9
+    assert match(walls(0, 4), walls(4 + 0.1j, 0.1j), AT_REST, Doubt(0.2, 0.02)).fit == 0
+
+
+def test_boxes_along_a_wall_do_not_pull_the_match():
+    scan = both(HALL, walls(-2 - 1.88j, 3 - 1.88j))
+    for guess in np.linspace(-0.1j, 0, 11):
+        assert abs(match(scan, HALL, Planar(guess), Doubt(0.2, 0.1)).pose.shift) < 0.005
+
+
+def test_a_match_goes_all_the_way_from_a_guess_that_was_too_sure():
+    assert match(HALL, HALL, Planar(0j, 0.1), Doubt(0.03, 0.01)).pose.size() < 0.025
+
+
+@pytest.mark.parametrize(
+    ("along", "is_wall"), [([0, 0.3, 0.6], True), ([0, 0.1, 0.8], False), ([0, 1.5, 3], False)]
+)
+def test_things_that_merely_stand_in_a_line_are_no_wall(along, is_wall):
+    surfaces, _ = surfaces_of(Sweep(AT_REST, np.add(along, 2j), 0.1), AT_REST)
+    assert surfaces.normals.any() == is_wall
+
+
+def learned(*views):
+    landmarks = Landmarks(memory=10)
+    for metres, view in enumerate(views):
+        landmarks.add(view, BLIND, metres)
+    return landmarks
+
+
+def test_surfaces_long_out_of_view_are_left_to_the_loops():
+    assert len(learned(HALL, *[NOTHING] * 8).seen_since(0)) == len(HALL)
+    assert len(learned(HALL, *[NOTHING] * 8).seen_since(1)) == 0
+    assert len(learned(HALL, *[NOTHING] * 12).steady) == 0
+
+
+@pytest.mark.parametrize(("sightings", "posts"), [(2, 0), (3, 1)])
+def test_a_post_counts_once_seen_three_times(sightings, posts):
+    with_post = both(HALL, Surfaces(np.array([1j]), np.array([0j])))
+    assert len(learned(HALL, *[with_post] * sightings).steady) == len(HALL) + posts
+
+
+@pytest.mark.parametrize(("thickness", "faces"), [(0.05, 2), (0.01, 1)])
+def test_the_back_of_a_thin_wall_does_not_move_its_front(thickness, faces):
+    front = walls(0, 4)
+    steady = learned(front, Surfaces(front.points - 1j * thickness, -front.normals)).steady
+    assert len(steady) == faces * len(front)
+    assert steady.points[: len(front)] == pytest.approx(front.points)
+
+
+def test_a_search_finds_a_place_at_any_turn_but_only_within_its_bounds():
+    long = walls(-5 - 1j, 5 - 1j, 5 + 1j, 1 + 1j, 1 + 3j, -5 + 3j, -5 - 1j)
+    corner, guess = long[long.points.imag > 0], Planar(0.5 + 0.5j, 2.5)
+    assert search(corner, long, guess, 1, math.pi)[0].pose.size() < 0.05
+    assert all(abs(fit.pose.turn - 2.5) < 0.5 for fit in search(corner, long, guess, 1, 0.2))
+
+
+def test_a_search_also_names_the_place_that_looks_alike_when_turned_round():
+    best, rival, *_ = search(HALL, HALL, AT_REST, 2, math.pi)
+    assert best.pose.size() < 0.05
+    assert abs(rival.pose.turn) == pytest.approx(math.pi, abs=0.05)
+
+
+def test_a_search_finds_nothing_where_nothing_is_in_reach():
+    assert search(walls(3, 5), walls(-5, -3), AT_REST, 1, 0.1) == []
+    assert search(HALL, walls(0, 0.5), AT_REST, 0.5, 0.1) == []
+
+
+@pytest.mark.parametrize(
+    ("step", "is_body"), [(Planar(1), True), (Planar(0j, 0.3), True), (Planar(0.01), False)]
+)
+def test_only_what_goes_along_with_the_lidar_is_its_body(step, is_body):
+    body, post = Body(), np.where(abs(BEARINGS) < 0.1, 0.3, 5)
+    for i in range(10):
+        body.add(seen(post), step.times(i))
+    kept = without_body(seen(np.where(BEARINGS > 2, 0.5, post)), body.cells).returned
+    assert (~kept).tolist() == ((post < 1) & is_body).tolist()
+
+
+def followed(*readings):
+    notes = Notes(0)
+    live, placed = LiveTracker(notes), []
+    for each in readings:
+        placed.append(None)
+        with suppress(LostError):
+            placed[-1] = live.add(each)
+    return live, placed, " ".join(note.text for note in notes.take())
+
+
+@pytest.mark.parametrize(
+    ("age", "metres", "is_kept", "is_told"),
+    [(12, 0.1, True, False), (12, 2, True, True), (12, 20, False, False), (3, 2, False, False)],
+)
+def test_a_jump_of_slam_costs_only_a_young_map_or_one_left_far_behind(
+    age, metres, is_kept, is_told
+):
+    before = [reading(time, HERE, AT_REST, SLAM, located=AT_REST) for time in (0, age)]
+    live, placed, said = followed(
+        *before, reading(age + 2, HERE, AT_REST, SLAM, located=Planar(metres))
+    )
+    assert placed[-1].mapped.origin == pytest.approx(metres)
+    assert (live.maps == followed(*before)[0].maps, "jumped" in said) == (is_kept, is_told)
+
+
+@pytest.mark.parametrize(("age", "is_told"), [(1, False), (5, True)])
+def test_a_new_frame_is_worth_a_note_unless_the_map_has_just_begun(age, is_told):
+    late = reading(age + 1, HERE, AT_REST)
+    assert ("starts over" in followed(reading(0, HERE), reading(age, HERE), late)[2]) == is_told
+
+
+def test_one_bad_scan_costs_neither_a_young_map_nor_the_next_scan():
+    _, placed, said = followed(reading(0, HERE), reading(0.1, seen(0.7)), reading(0.2, HERE))
+    assert ([bool(each) for each in placed], said) == ([True, False, True], "")
+
+
+def test_a_lost_lidar_is_searched_for_twice_a_second():
+    views = (0, HERE), (12, HERE), (13, seen(0.7)), (13.3, HERE), (13.6, HERE)
+    _, placed, _ = followed(*(reading(*view) for view in views))
+    assert [bool(each) for each in placed] == [True, True, False, False, True]
+
+
+@pytest.mark.parametrize(("scans", "has_drifted"), [(3, False), (6, True)])
+def test_odometry_is_overruled_for_good_only_if_it_stays_wrong(scans, has_drifted):
+    told = [0] * 8 + [0.12] * scans + [0.01]
+    live, placed, _ = followed(*(reading(i / 5, HERE, Planar(x)) for i, x in enumerate(told)))
+    assert (live.correction is not None) == has_drifted
+    assert placed[-1].smooth.origin == pytest.approx(0 if has_drifted else 0.01, abs=0.003)
+
+
+def test_odometry_that_turns_later_does_not_turn_the_map():
+    told = [0] * 8 + [0.04] * 12
+    _, placed, _ = followed(*(reading(i / 5, HERE, Planar(0j, a)) for i, a in enumerate(told)))
+    assert abs(placed[-1].smooth.points - HERE.points).max() < 0.03
+
+
+@pytest.mark.parametrize(("age", "is_kept"), [(1, False), (12, True)])
+def test_a_timing_that_shows_late_does_not_cost_the_map(age, is_kept):
+    readings = turning(1) + turning(10, age)
+    assert (followed(*readings)[0].maps == followed(readings[0])[0].maps) == is_kept
+
+
+def recorded(readings):
+    notes = Notes(0)
+    recording = Recording(notes)
+    for each in readings:
+        recording.add(each)
+    return [sweep for _, sweep, _ in recording.solve()[1]], notes.take()
+
+
+@pytest.mark.parametrize(
+    ("rate", "turn_rate", "least", "most"), [(10, 0, 6, 14), (10, 2, 20, 20), (100, 20, 4, 6)]
+)
+def test_more_scans_are_mapped_in_a_fast_turn(rate, turn_rate, least, most):
+    turns = [(i / rate, turn_rate * i / rate) for i in range(20)]
+    sweeps, _ = recorded(reading(t, scanned(ROOM, turn=a), Planar(0j, a)) for t, a in turns)
+    assert least <= len(sweeps) <= most
+
+
+def test_a_slow_lidar_that_stands_loses_no_scan_to_jitter_and_needs_no_note():
+    sweeps, notes = recorded(reading(i / 5 + 0.08 * (i % 2), HERE) for i in range(12))
+    assert (len(sweeps), notes) == (12, [])
+
+
+def test_a_scan_that_was_skipped_stays_so_when_tracking_starts_over():
+    sweeps, _ = recorded(reading(i, sweep) for i, sweep in enumerate([HERE, SKIPPED, HERE]))
+    assert len(sweeps) == 2
+
+
+def test_slam_that_hops_about_a_still_lidar_is_not_taken_for_keyframes():
+    hops = [reading(i / 10, HERE, AT_REST, SLAM, located=Planar(i % 2)) for i in range(20)]
+    assert np.std([sweep.origin for sweep in recorded(hops)[0]]) < 0.05
+
+
+def test_a_wrong_mount_does_not_skew_the_sweeps():
+    places = [(t, 1 + t + 3j) for t in np.arange(28) / 5]
+    backwards = [
+        reading(
+            t,
+            scanned(ROOM, place + 0.1 + 0.2 * HERE.phases),
+            Planar(place, math.pi),
+            rate=Planar(-1),
+        )._replace(duration=0.2, is_timed=True)
+        for t, place in places
+    ]
+    last = recorded(backwards)[0][-1].points
+    assert np.ptp(last.real[np.r_[:15, -15:0]]) < 0.05
