@@ -47,7 +47,7 @@ def test_floor_is_sure_except_right_beside_an_obstacle():
 
 @pytest.mark.parametrize(("cleared", "is_kept"), [(1, True), (2, False)])
 def test_a_brief_stay_was_a_visitor_once_near_beams_have_found_the_place_empty(cleared, is_kept):
-    stay = {**FIRM, "passes": 150, "brief": True, "cleared": cleared}
+    stay = {**FIRM, "passes": 50, "brief": True, "cleared": cleared}
     assert evidence((SPOT, stay)).obstacle[SPOT] == is_kept
 
 

@@ -24,8 +24,10 @@ MANY_BEAMS = 30  # through a cell, to prove that it is floor; the edge of a shad
 def evidence_of(survey: Survey) -> Evidence:
     """Return the cells in which something stays, the floor, and how sure each is."""
     firm = survey.stays & (survey.looks > 1)
-    solid = _whole_surfaces(survey, firm)
-    obstacle = (solid | _lone_marks(survey, firm)) & ~_fringe(survey) & ~survey.track
+    # A person may stand for most of a place's few looks. So does a post, but only from afar.
+    visitors = survey.brief & (survey.cleared > 1)
+    solid = _whole_surfaces(survey, firm, visitors)
+    obstacle = (solid | _lone_marks(survey, firm) & ~visitors) & ~_fringe(survey) & ~survey.track
     floor = (survey.passes > 0) & ~obstacle
     # Returns also repeat by chance where they scatter, which is away from all floor.
     sure = obstacle & solid & grow(floor, survey.cells(NEAR))
@@ -33,10 +35,8 @@ def evidence_of(survey: Survey) -> Evidence:
     return Evidence(survey.resolution, obstacle, floor, sure, _glass(survey), survey.track)
 
 
-def _whole_surfaces(survey: Survey, firm: Mask) -> Mask:
+def _whole_surfaces(survey: Survey, firm: Mask, visitors: Mask) -> Mask:
     """Extend the firm cells along their surfaces, where pose error has spread the hits."""
-    # A person may stand for most of a place's few looks. So does a post, but only from afar.
-    visitors = survey.brief & (survey.cleared > 1)
     marks = (survey.stays | survey.lately & (survey.share > SURFACE_SHARE)) & ~visitors
     pieces = Groups.of(marks)
     is_long = pieces.tally(marks) >= survey.cells(WALL_PIECE) * survey.grain
