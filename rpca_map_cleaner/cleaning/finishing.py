@@ -59,10 +59,8 @@ def _buildings(ways: Mask, building: Building, evidence: Evidence, radius: float
     """Return the rooms and halls that the cut chose, and its main part of each set of `ways`."""
     inside = ways & building.inside
     parts, wholes = connected_ways(inside, radius), connected_ways(ways, radius)
-    sizes, whole_of = parts.tally(inside) * evidence.resolution**2, parts.within(wholes, inside)
-    largest = np.zeros(wholes.count)
-    np.maximum.at(largest, whole_of, sizes)
-    is_main = (sizes == largest[whole_of]) & (sizes > SMALLEST) | (sizes > HALL)
+    sizes = parts.tally(inside) * evidence.resolution**2
+    is_main = parts.is_largest_in(wholes, inside) & (sizes > SMALLEST) | (sizes > HALL)
     return parts.paint(is_main | parts.touching(building.rooms))
 
 

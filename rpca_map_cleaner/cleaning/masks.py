@@ -145,11 +145,12 @@ class Groups:
         """Return the cells of the groups that hold a cell of `mask`."""
         return self.paint(self.touching(mask))
 
-    def within(self, wholes: "Groups", mask: Mask) -> Integers:
-        """Return the one of `wholes` in which each group lies. `mask` holds the groups' cells."""
-        found = np.zeros(self.count, np.intp)
-        found[self.labels[mask]] = wholes.labels[mask]
-        return found
+    def is_largest_in(self, wholes: "Groups", mask: Mask) -> Mask:
+        """Tell which groups are the largest in their one of `wholes`. `mask` holds their cells."""
+        whole_of, largest = np.zeros(self.count, np.intp), np.zeros(wholes.count, np.intp)
+        whole_of[self.labels[mask]] = wholes.labels[mask]
+        np.maximum.at(largest, whole_of, sizes := self.tally(mask))
+        return np.asarray(sizes == largest[whole_of])
 
     def _bands(self) -> Iterator[slice]:
         """numpy widens every label that it indexes with; a band at a time, that stays in cache."""

@@ -3,17 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Mask
+from ..arrays import Cells, Floats, Mask
 from ..errors import InputError
 from ..grid import OCCUPIED, Grid
 from .debris import drop_fans
-from .edits.drawing import Drawing, keepout_mask, off_the_map
+from .edits.drawing import Drawing, keepout_mask, notes_on
 from .edits.entries import NO_EDITS, Edits
 from .edits.fingerprint import check_fit
 from .edits.pins import claim_of, rejected_floor, without_views
+from .edits.reach import own_changes
 from .evidence import Evidence
 from .finishing import finish
 from .glass import seal_windows
@@ -26,20 +28,34 @@ from .structure import FULL, Structure, low_rank_structure
 from .views import judge_views
 from .windows import WHOLE, Window, known_windows
 
-Decompose = Callable[[Mask, float], Structure]
+Remember = Callable[..., Any]
+
+
+def compute(step: Callable[..., Any], *arguments: object) -> Any:
+    """Run a `step` that no edit bears on. Who cleans one map often can remember them instead."""
+    return step(*arguments)
 
 
 def decide(
-    evidence: Evidence,
-    settings: Settings,
-    drawing: Drawing | None = None,
-    decompose: Decompose = low_rank_structure,
-) -> tuple[Evidence, Structure]:
-    """Return what stays of `evidence`, and its low-rank part."""
-    evidence = seal_windows(drawing.driven_in(evidence) if drawing else evidence)
-    structure = decompose(evidence.obstacle, settings.tile_size / evidence.resolution)
-    if drawing:
-        evidence, structure = drawing.drawn_into(evidence), structure.holding(drawing.walls)
+    evidence: Evidence, settings: Settings, drawing: Drawing | None = None, run: Remember = compute
+) -> tuple[Cells, Structure, Mask | None]:
+    """Return what stays of `evidence`, its low-rank part, and the cells that edits decided."""
+    sealed = seal_windows(evidence)
+    structure = run(low_rank_structure, sealed.obstacle, settings.tile_size / evidence.resolution)
+    plain, regular, _ = run(_decided, sealed, structure, settings)
+    if drawing is None:
+        return plain, structure.holding(regular), None
+    drawn = drawing.drawn_into(seal_windows(drawing.driven_in(evidence)))
+    with_walls = structure.holding(drawing.walls)
+    edited, regular, gone = _decided(drawn, with_walls, settings, drawing)
+    theirs = own_changes(plain, edited, drawing.touched | gone, evidence)
+    return np.where(theirs, edited, plain), with_walls.holding(regular), theirs
+
+
+def _decided(
+    evidence: Evidence, structure: Structure, settings: Settings, drawing: Drawing | None = None
+) -> tuple[Cells, Mask, Mask | bool]:
+    """Return the cells, the regular posts, and the views that the `drawing` puts outside."""
     marks = sort_marks(evidence, structure, settings)
     evidence = evidence.with_floor(marks.noise)
     evidence = fill_streaks(evidence, marks.walls, structure)
@@ -50,13 +66,14 @@ def decide(
     evidence = evidence.with_obstacles(marks.barriers)
     views = judge_views(evidence, building, marks, settings)
     evidence = drop_fans(evidence, views, marks, settings)
-    if settings.finish or rejected:
-        given_up = rejected.ways if rejected else None
-        finished = finish(evidence, building, views, marks, structure, settings, given_up)
-        if drawing and rejected:
-            evidence = without_views(evidence, finished, rejected, views, drawing)
-        evidence = finished if settings.finish else evidence
-    return evidence, structure.holding(marks.regular)
+    if not (settings.finish or rejected):
+        return evidence.trinary, marks.regular, False
+    given_up = rejected.ways if rejected else None
+    finished = finish(evidence, building, views, marks, structure, settings, given_up)
+    gone: Mask | bool = False
+    if drawing and rejected:
+        evidence, gone = without_views(evidence, finished, rejected, views, drawing)
+    return (finished if settings.finish else evidence).trinary, marks.regular, gone
 
 
 @dataclass(frozen=True)
@@ -93,8 +110,8 @@ class Cleaned:
 
     @property
     def notes(self) -> list[str]:
-        """A line for each edit that lies off the map."""
-        return off_the_map(self._edits, self.grid)
+        """A line for each edit that lies off the map, or has not done its job."""
+        return notes_on(self._edits, self.grid)
 
 
 def clean(
@@ -103,7 +120,7 @@ def clean(
     protect: Mask | None = None,
     edits: Edits = NO_EDITS,
     evidence: Evidence | None = None,
-    decompose: Decompose = low_rank_structure,
+    run: Remember = compute,
 ) -> Cleaned:
     """Clean `grid`, or the surer `evidence` of the recording that it is the uncleaned map of."""
     if protect is not None and np.shape(protect) != grid.cells.shape:
@@ -115,11 +132,12 @@ def clean(
         [WHOLE] if evidence else known_windows(cells >= 0, grid.resolution, as_one=settings.finish)
     ):
         known = evidence or Evidence.of(grid.with_cells(grid.cells[window]))
-        decided, structure = decide(known, settings, drawing and drawing.within(window), decompose)
-        cells[window] = decided.trinary
+        part = drawing and drawing.within(window)
+        cells[window], structure, edited = decide(known, settings, part, run)
         structures.append((window, structure))
-    if protect is not None:
-        np.copyto(cells, source.cells, where=np.asarray(protect, bool))
+        if protect is not None:
+            kept = np.asarray(protect, bool)[window] & (True if edited is None else ~edited)
+            np.copyto(cells[window], source.cells[window], where=kept)
     if drawing:
         drawing.paint_over(cells, source.cells, closed=settings.finish)
     return Cleaned(source.with_cells(cells), source, structures, edits)

@@ -175,7 +175,7 @@ def _describe(summary: Summary, is_finished: bool) -> str:
         lines.append(f"{outline}; once mapping is over, --finish keeps the building and closes it")
     if summary["edits"]:
         keepout = f"; keep-outs in {summary['keepout']}" if summary["keepout"] else ""
-        lines.append(f"{summary['edits']:,} edit{'s' * (summary['edits'] > 1)} applied{keepout}")
+        lines.append(f"{summary['edits']:,} edit{'s' * (summary['edits'] > 1)}{keepout}")
     if summary["protected"]:
         lines.append(f"{summary['protected']:,} cells protected")
     if pose := summary["transform"]:

@@ -12,7 +12,6 @@ from threading import Thread
 from ..formats.atomic import refuse_overwriting
 from ..formats.edits import keepout_path
 from ..formats.maps import map_paths
-from ..formats.reading import reading
 from ..review.server import ReviewServer
 from ..review.workbench import Workbench
 from .inputs import INPUT_HELP, add_input_arguments, input_files, read_choices, read_input
@@ -34,14 +33,14 @@ def run(arguments: Namespace) -> None:
     outputs = [*map_paths(output), *map_paths(keepout_path(output))]
     edits_path = arguments.edits or output.with_name(f"{output.stem}_edits.yaml")
     refuse_overwriting([*outputs, edits_path], input_files(path))
-    edits, settings = read_choices(edits_path if os.path.lexists(edits_path) else None, arguments)
+    resumes = os.path.lexists(edits_path)
+    edits, settings = read_choices(edits_path if resumes else None, arguments)
     source = read_input(path, arguments).source
-    with reading(edits_path):
-        bench = Workbench(
-            path.resolve().name, source, replace(edits, settings=settings), output, edits_path
-        )
+    edits = replace(edits, settings=settings)
+    bench = Workbench(path.resolve().name, source, edits, output, edits_path)
     with ReviewServer(bench, arguments.port) as server, suppress(KeyboardInterrupt):
-        print(f"Open {server.address}\nSave there, then press Ctrl-C here.", flush=True)
+        start = f"Resuming {edits_path}." if resumes else f"Starting {edits_path} afresh."
+        print(f"Open {server.address}\n{start} Save there, then press Ctrl-C here.", flush=True)
         if _has_display() and not arguments.no_browser:
             Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
         server.serve_forever()

@@ -6,9 +6,8 @@ from typing import NamedTuple
 from ..arrays import Mask
 from ..cleaning.edits.entries import NO_EDITS, Edits
 from ..cleaning.evidence import Evidence
-from ..cleaning.pipeline import Cleaned, Decompose, clean
+from ..cleaning.pipeline import Cleaned, Remember, clean, compute
 from ..cleaning.settings import Settings
-from ..cleaning.structure import low_rank_structure
 from ..grid import Grid
 
 
@@ -23,8 +22,8 @@ class Source(NamedTuple):
         settings: Settings,
         protect: Mask | None = None,
         edits: Edits = NO_EDITS,
-        decompose: Decompose = low_rank_structure,
+        run: Remember = compute,
     ) -> Cleaned:
         """Return the map before and after cleaning."""
         evidence = self.evidence(settings) if self.evidence else None
-        return clean(self.grid, settings, protect, edits, evidence, decompose)
+        return clean(self.grid, settings, protect, edits, evidence, run)

@@ -2,28 +2,28 @@
 
 import hashlib
 import logging
+import pickle
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import lru_cache
 from itertools import product
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from ..arrays import Mask
 from ..cleaning.edits.entries import Edit, Edits
 from ..cleaning.edits.fingerprint import check_fit, fingerprint_of
 from ..cleaning.pipeline import Cleaned
 from ..cleaning.settings import Settings
-from ..cleaning.structure import Structure, low_rank_structure
+from ..errors import OutputError
 from ..evidence.source import Source
 from ..formats.atomic import write_files
-from ..formats.edits import encode_edits, save_keepout
+from ..formats.edits import encode_edits, load_edits, save_keepout
 from ..formats.maps import map_paths, save_map
+from ..formats.reading import reading
 from ..grid import OCCUPIED, UNKNOWN
 from ..reports.changes import open_share, window_around
 from .layers import LEGENDS, MEANINGS, cell_codes, palettes
-from .restoring import restoring_edit
+from .restoring import restoring_edits
 
 log = logging.getLogger(__name__)
 
@@ -34,18 +34,20 @@ class Workbench:
     def __init__(
         self, name: str, source: Source, edits: Edits, output: Path, edits_path: Path
     ) -> None:
-        check_fit(edits, source.grid)
-        self._name, self._source, self._saved = name, source, edits
-        self._output, self._edits_path = output, edits_path
-        self._structures: dict[tuple[object, ...], Structure] = {}
-        self._cleaned = lru_cache(maxsize=1)(self._clean)
+        self._name, self._source, self._output, self._edits_path = name, source, output, edits_path
+        self._open(edits)
+        self._steps: dict[bytes, object] = {}
+        self._cleaned = lru_cache(maxsize=2)(self._clean)
 
     def describe(self, request: Any) -> dict[str, Any]:
-        """Return what the page needs to start."""
+        """Return what the page needs to start, from the edits file as it is now."""
+        if self._revision != self._stored_revision() != "":
+            self._open(load_edits(self._edits_path))
         grid = self._source.grid
         rows, columns = window_around(grid.cells != UNKNOWN)
         return {
             "name": self._name,
+            "revision": self._stored_revision(),
             "height": grid.cells.shape[0],
             "width": grid.cells.shape[1],
             "resolution": grid.resolution,
@@ -72,31 +74,53 @@ class Workbench:
     def restore(self, request: Any) -> dict[str, Any]:
         """Return the edit that takes back the change at `place`, or within `reach` of it."""
         (place,) = Edit.of({"inside": request["place"]}).points
-        cleaned = self._cleaned(_edits_in(request))
-        return restoring_edit(cleaned, place, float(request["reach"])).entry
+        edits = _edits_in(request)
+        cell, tries = restoring_edits(self._cleaned(edits), place, float(request["reach"]))
+        for edit in tries:
+            cleaned = self._cleaned(replace(edits, entries=(*edits.entries, edit)))
+            if not cleaned.changed[cell]:
+                break
+        return edit.entry
 
-    def save(self, request: Any) -> str:
-        """Write the edits first, since the rest can be made from them."""
+    def save(self, request: Any) -> dict[str, str]:
+        """Write the map, its mask and the edits, unless somebody else has changed those."""
         edits = _edits_in(request)
         cleaned = self._cleaned(edits)
+        if self._stored_revision() not in ("", request["revision"]):
+            raise OutputError(
+                f"{self._edits_path} has changed since this page was loaded, so nothing was saved. "
+                "Reload to take up those changes, or move that file away to keep these"
+            )
         edits = replace(edits, fingerprint=fingerprint_of(self._source.grid))
-        write_files({self._edits_path: encode_edits(edits)})
-        self._saved = edits
         save_map(cleaned.grid, self._output)
         mask = save_keepout(cleaned.keepout, cleaned.grid, self._output)
+        write_files({self._edits_path: encode_edits(edits)})
+        self._saved, self._revision = edits, self._stored_revision()
         paths = filter(None, [map_paths(self._output)[1], mask, self._edits_path])
         log.info("%s", words := f"saved {', '.join(map(str, paths))}")
-        return words
+        return {"words": words, "revision": self._revision}
+
+    def _open(self, edits: Edits) -> None:
+        with reading(self._edits_path):
+            check_fit(edits, self._source.grid)
+        self._saved, self._revision = edits, self._stored_revision()
+
+    def _stored_revision(self) -> str:
+        """Return what tells one state of the edits file from another; nothing if there is none."""
+        with reading(self._edits_path):
+            path = self._edits_path
+            return hashlib.sha1(path.read_bytes()).hexdigest() if path.exists() else ""
 
     def _clean(self, edits: Edits) -> Cleaned:
-        return self._source.cleaned(edits.settings, edits=edits, decompose=self._decompose)
+        """Clean, without redoing the steps of the last cleaning that no edit bears on."""
+        earlier, self._steps = self._steps, {}
 
-    def _decompose(self, occupied: Mask, tile_cells: float) -> Structure:
-        """Edits are drawn after the decomposition, so it rarely has to be made again."""
-        key = occupied.shape, tile_cells, hashlib.sha1(np.packbits(occupied).tobytes()).digest()
-        if key not in self._structures:
-            self._structures[key] = low_rank_structure(occupied, tile_cells)
-        return self._structures[key]
+        def run(step: Callable[..., object], *arguments: object) -> object:
+            key = hashlib.sha1(pickle.dumps((step.__name__, arguments))).digest()
+            self._steps[key] = earlier[key] if key in earlier else step(*arguments)
+            return self._steps[key]
+
+        return self._source.cleaned(edits.settings, edits=edits, run=run)
 
 
 def _edits_in(request: Any) -> Edits:

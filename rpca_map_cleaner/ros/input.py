@@ -11,7 +11,7 @@ from rclpy.node import Node
 from std_msgs.msg import Header
 
 from ..arrays import Pixels
-from ..cleaning.edits.drawing import keepout_mask, off_the_map
+from ..cleaning.edits.drawing import keepout_mask, notes_on
 from ..cleaning.edits.entries import NO_EDITS, Edits
 from ..cleaning.edits.fingerprint import MisfitError
 from ..declaration import SettingGroup
@@ -52,7 +52,7 @@ def with_edits(job: Job, edits: Edits) -> Result:
         result = job(edits)
     except MisfitError as error:
         return job(NO_EDITS)._replace(problem=str(error))
-    notes = tuple(off_the_map(edits, result.grid))
+    notes = tuple(notes_on(edits, result.grid))
     return result._replace(keepout=keepout_mask(edits, result.grid), notes=notes)
 
 

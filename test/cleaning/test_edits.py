@@ -188,6 +188,42 @@ def test_a_wall_across_a_door_keeps_the_room_behind_it(fine, finish):
     assert not fine.connects(cells == FREE, (-1, 0), (2, 0))
 
 
+@either_way
+def test_a_room_behind_a_drawn_door_outlasts_the_cut_of_its_own_fan(fine, finish):
+    fine.room(0, -1.5, 3, 1.5).opening(0, 0.9)
+    fine.fan(3, 1)
+    cells = edited(fine, ("wall", [(0, -0.5), (0, 0.5)]), ("outside", (5, 0)), finish=finish)
+    assert list(fine.read(cells, (1.5, 0), (4.5, 0))) == [FREE, UNKNOWN]
+
+
+def test_points_win_over_protect(fine):
+    fine.fan(0, 1.2)
+    edits, everything = placed(fine, ("outside", (2, 0))), np.ones(fine.cells.shape, bool)
+    assert is_closed(fine, clean(fine.grid, protect=everything, edits=edits).grid.cells)
+
+
+def test_inside_takes_a_room_back_from_an_earlier_unknown(fine):
+    fine.room(0, -2.5, 2, 0).room(0, 0, 2, 2.5)
+    cells = edited(fine, ("unknown", box(0.2, -3, 3, 3)), ("inside", (1, 1)))
+    assert list(fine.read(cells, (1.5, 2), (2, 1), (1, -1))) == [FREE, OCCUPIED, UNKNOWN]
+
+
+def test_an_edit_changes_nothing_far_from_itself(fine):
+    """With its window walled up, the room would count as closed, and lose the fan at its crack."""
+    fine.area([(-6.1, -2), (-6.1, 2), (-5.9, 2), (-5.9, -2)], UNKNOWN)
+    fine.fan(0, 0.05, depth=4, spread=1)
+    plain, cells = edited(fine), edited(fine, ("wall", [(-6, -2.1), (-6, 2.1)]))
+    assert fine.read(plain, (3, 0)) == fine.read(cells, (3, 0)) == FREE
+    assert np.array_equal(edited(fine, ("inside", (-3, 0))), plain)
+
+
+def test_a_point_that_has_not_done_its_job_gets_a_note(fine):
+    edits = placed(fine, ("inside", (3, 3)), ("outside", (-3, 0)), ("floor", box(-4, -1, -2, 1)))
+    first, second = clean(fine.grid, edits=edits).notes
+    assert "has found no room" in first
+    assert "still on floor" in second
+
+
 def test_points_overrule_what_a_recording_is_sure_of(fine):
     fine.room(0, -2, 4, 2).opening(0, 1)
     known, driven = Evidence.of(fine.grid), np.zeros(fine.cells.shape, bool)
@@ -266,6 +302,7 @@ def test_a_fingerprint_fits_the_same_frame_as_the_map_grows_or_is_made_again(bui
     x, y, _ = building.origin
     assert fits(early, building)
     assert fits(building, early)
+    assert not fits(building, early.with_cells(np.full(early.cells.shape, OCCUPIED)))
     assert fits(building, surveyed_map(office(0.3), seed=5))
     assert fits(building, Grid(building.cells, 0.05, (x + 0.07, y - 0.05, 0)))
 

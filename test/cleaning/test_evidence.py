@@ -14,7 +14,7 @@ def decided(scene, settings=Settings(), **places):  # noqa: B008 - it is frozen
     masks = {name: np.zeros(scene.cells.shape, bool) for name in places}
     for name, mask in masks.items():
         mask[tuple(scene.index(*places[name]).T[::-1])] = True
-    return decide(replace(Evidence.of(scene.grid), **masks), settings)[0].trinary
+    return decide(replace(Evidence.of(scene.grid), **masks), settings)[0]
 
 
 def test_a_sure_speck_stays(fine):
@@ -36,7 +36,7 @@ def recorded(scene, *panes):
     for place in panes:
         glass[tuple(scene.index(place)[0, ::-1])] = True
     evidence = replace(evidence, sure=evidence.obstacle, glass=glass, driven=driven)
-    return decide(evidence, Settings())[0].trinary
+    return decide(evidence, Settings())[0]
 
 
 def test_a_window_is_sealed_and_its_view_goes(fine):

@@ -140,9 +140,9 @@ def test_a_wall_apart_from_the_building_is_no_stray(room):
 def test_sure_floor_stays_where_no_robot_could_get(room):
     room.line((0.1, 0), (2, 0), FREE)
     evidence = Evidence.of(room.grid)
-    assert room.read(decide(evidence, Settings())[0].trinary, (1, 0)) == UNKNOWN
+    assert room.read(decide(evidence, Settings())[0], (1, 0)) == UNKNOWN
     sure = replace(evidence, sure=evidence.floor)
-    assert room.read(decide(sure, Settings())[0].trinary, (1, 0)) == FREE
+    assert room.read(decide(sure, Settings())[0], (1, 0)) == FREE
 
 
 def test_finishing_keeps_paint_that_is_joined_to_the_building(room):

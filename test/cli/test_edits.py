@@ -52,7 +52,7 @@ def at(grid, x, y):
 
 
 def test_the_command_the_export_and_python_agree(run, room):
-    assert "2 edits applied; keep-outs in a_keepout.yaml" in run(
+    assert "2 edits; keep-outs in a_keepout.yaml" in run(
         "clean map.yaml -o a.yaml --edits edits.yaml"
     )
     run("export map.yaml -o world --edits edits.yaml")
@@ -119,6 +119,7 @@ def test_an_edit_off_the_map_is_noted(run, caplog):
         (EDITS + "settings: {radius: 1}\n", "'radius' is no setting"),
         (EDITS + "settings: {robot_radius: 9}\n", "robot_radius must be"),
         (EDITS + "fingerprint: 7\n", "'fingerprint'"),
+        (EDITS + "fingerprint: [[0, 0]]\n", "lost a point"),
         (EDITS + "  - inside: 2026-13-45\n", "not valid YAML"),
         (EDITS + "  - inside: !!python/name:os.system\n", "not valid YAML"),
         ("edits: {wall: []}", "must be a list"),
@@ -141,7 +142,7 @@ def test_a_file_as_windows_saves_it_reads_the_same(encoding):
 
 
 def test_edits_make_the_round_trip(room):
-    edits = Edits(load_edits("edits.yaml").entries, Settings(0.25), ((1e-7, -2.5),))
+    edits = Edits(load_edits("edits.yaml").entries, Settings(0.25), ((1e-7, -2.5), (0, 1)))
     Path("again.yaml").write_bytes(encode_edits(edits))
     assert load_edits("again.yaml") == edits
 

@@ -64,7 +64,11 @@ def test_the_views_show_the_input_the_result_the_changes_and_the_robots_reach(re
     assert colours == {"1": WALL, "2": FLOOR, "3": REMOVED, "4": REACH_COLOURS[0]}
     assert page.colour(FAN) == REACH_COLOURS[0]
     page.tab.fill("#radius", "0.7")
-    page.press("Tab")
+    page.press("Enter", "2", "4")
+    assert page.tab.input_value("#radius") == "0.7"
+    page.tab.fill("#radius", "99")
+    page.press("Enter")
+    assert (page.tab.input_value("#radius"), "from 0.02" in page.text("#status")) == ("0.7", True)
     assert page.colour(FAN) != REACH_COLOURS[0]
 
 
@@ -133,7 +137,10 @@ def test_each_area_is_drawn_by_a_drag_or_by_its_corners(review, tmp_path):
     page.press("u")
     page.click((-5.5, -2), (-4.5, -2), (-4.5, -1), (-5.5, -2))
     page.press("k")
-    page.click((-4.5, 0.5), (-3.5, 0.5), (-4, 1.6))
+    page.click((-4.5, 0.5), (-3.5, 0.5), (-4, -2))
+    page.press("Control+z")
+    page.click((-4, 1.6))
+    page.use("#fit")
     page.press("Enter", "o")
     page.click((-3, 0), (-2, 0))
     page.press("Escape")

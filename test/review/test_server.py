@@ -8,12 +8,13 @@ import pytest
 from scenes import Scene
 
 from rpca_map_cleaner import MapCleanerError
+from rpca_map_cleaner.cleaning import structure
 from rpca_map_cleaner.cleaning.edits.entries import NO_EDITS
 from rpca_map_cleaner.evidence.source import Source
 from rpca_map_cleaner.review import workbench
 from rpca_map_cleaner.review.server import MAX_REQUEST, ReviewServer
 
-STATE = {"edits": [{"keepout": [[5, 5], [6, 5], [6, 6]]}], "settings": {}}
+STATE = {"edits": [{"keepout": [[5, 5], [6, 5], [6, 6]]}], "settings": {}, "revision": ""}
 
 
 @pytest.fixture
@@ -84,6 +85,25 @@ def test_saving_writes_the_named_outputs_and_no_others(server, tmp_path):
 
 def test_an_edit_does_not_redo_the_decomposition(bench, monkeypatch):
     before = bench.cells(STATE)
-    monkeypatch.delattr(workbench, "low_rank_structure")
+    monkeypatch.delattr(structure, "rpca")
     edits = [{"wall": [[3, 4], [7, 6]]}, {"floor": [[0, 0], [3, 0], [3, 5]]}, {"outside": [6, 4]}]
     assert bench.cells({"edits": edits, "settings": {"finish": True}}) != before
+
+
+def test_a_save_never_overwrites_edits_that_its_page_has_not_seen(bench, tmp_path):
+    state = STATE | {"revision": bench.save(STATE)["revision"]}
+    bench.save(state)
+    (tmp_path / "out_edits.yaml").write_text("edits: [inside: [5, 5]]")
+    with pytest.raises(MapCleanerError, match="has changed"):
+        bench.save(state)
+    reloaded = bench.describe({})
+    assert reloaded["edits"] == [{"inside": [5, 5]}]
+    assert "saved" in bench.save(reloaded)["words"]
+
+
+def test_restore_falls_back_on_keep_where_no_room_can_be_rescued(tmp_path):
+    scene = Scene(side=14).room(-3, -2, 3, 2)
+    scene.line((2.9, 0), (6.5, 0), 0)
+    bench = workbench.Workbench("", Source(scene.grid), NO_EDITS, tmp_path, tmp_path / "e.yaml")
+    request = {"edits": [], "settings": {}, "place": [12.025, 7.025], "reach": 0.1}
+    assert list(bench.restore(request)) == ["keep"]

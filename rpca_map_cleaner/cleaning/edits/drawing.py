@@ -9,8 +9,8 @@ import numpy as np
 
 from ...arrays import Cells, Floats, Integers, Mask
 from ...grid import FREE, OCCUPIED, UNKNOWN, Grid
-from ..evidence import Evidence
-from ..masks import grow
+from ..evidence import NEAR, Evidence, Scale
+from ..masks import Groups, grow
 from ..windows import Window
 from .entries import POINT_KINDS, Edit, Edits
 
@@ -46,6 +46,9 @@ class Drawing:
             elif edit.kind in POINT_KINDS and cells.any():
                 cell = complex(window[1].start, window[0].start)
                 pins.append(Pin(cell, edit.kind == "inside", number))
+                under = int(numbers[window][0, 0])
+                if edit.kind == "inside" and under and edits.entries[under - 1].kind == "unknown":
+                    _give_back(numbers, under, window, grid)
         paints = [UNPAINTED, *(PAINTS.get(edit.kind, UNPAINTED) for edit in edits.entries)]
         return cls(numbers, np.array(paints, np.int8), pins)
 
@@ -65,6 +68,14 @@ class Drawing:
     def walls(self) -> Mask:
         """The cells of the drawn walls."""
         return self.painted(OCCUPIED)
+
+    @property
+    def touched(self) -> Mask:
+        """The cells that are painted, or hold a point."""
+        touched = self.numbers > 0
+        for pin in self.pins:
+            touched[int(pin.cell.imag), int(pin.cell.real)] = True
+        return touched
 
     def driven_in(self, evidence: Evidence) -> Evidence:
         """Return `evidence` as if the robot had been at the `inside` points."""
@@ -108,20 +119,24 @@ def keepout_mask(edits: Edits, grid: Grid) -> Grid | None:
         return None
     mask = np.zeros_like(grid.cells)
     for zone in zones:
-        # A zone that is narrower than a cell still bars the way.
-        for shape in zone, Edit("wall", zone.points + zone.points[:1]):
-            window, cells = footprint(shape, grid)
-            mask[window][cells] = OCCUPIED
+        window, cells = footprint(zone, grid)
+        mask[window][cells] = OCCUPIED
     return grid.with_cells(mask)
 
 
-def off_the_map(edits: Edits, grid: Grid) -> list[str]:
-    """Return a note for each edit that covers no cell."""
-    return [
-        f"edit {number}, {edit.kind} at {list(edit.points[0])}, covers no cell of the map"
-        for number, edit in enumerate(edits.entries, 1)
-        if not footprint(edit, grid)[1].any()
-    ]
+def notes_on(edits: Edits, result: Grid) -> list[str]:
+    """Return a line for each edit that covers no cell, or is a point on the wrong kind of cell."""
+    notes = []
+    for number, edit in enumerate(edits.entries, 1):
+        window, cells = footprint(edit, result)
+        name = f"edit {number}, {edit.kind} at {list(edit.points[0])},"
+        if not cells.any():
+            notes.append(f"{name} covers no cell of the map")
+        elif edit.kind == "outside" and result.cells[window] == FREE:
+            notes.append(f"{name} is still on floor; an 'unknown' polygon cuts anything away")
+        elif edit.kind == "inside" and result.cells[window] == UNKNOWN:
+            notes.append(f"{name} has found no room; a 'keep' polygon brings anything back")
+    return notes
 
 
 def footprint(edit: Edit, grid: Grid) -> tuple[Window, Mask]:
@@ -131,12 +146,20 @@ def footprint(edit: Edit, grid: Grid) -> tuple[Window, Mask]:
     left, bottom = low = np.floor(points.min(axis=0)).clip(0, size).astype(int)
     right, top = (np.floor(points.max(axis=0)) + 1).clip(0, size).astype(int)
     cells = np.zeros((top - bottom, right - left), np.uint8)
-    if cells.size and edit.kind == "wall":
-        line = np.floor(points - low).astype(np.int32)
-        cv2.polylines(cells, [line], False, 1, lineType=cv2.LINE_4)  # no diagonal step crosses it
-    elif cells.size:
+    if cells.size and edit.kind != "wall":
         cells[:] = edit.kind in POINT_KINDS or _windings(points - low, *cells.shape) != 0
+    # A keep-out that is narrower than a cell still bars the way, and no diagonal step crosses it.
+    if cells.size and edit.kind in ("wall", "keepout"):
+        line = np.floor(points - low).astype(np.int32)
+        cv2.polylines(cells, [line], edit.kind == "keepout", 1, lineType=cv2.LINE_4)
     return (slice(int(bottom), int(top)), slice(int(left), int(right))), cells.view(np.bool_)
+
+
+def _give_back(numbers: Integers, cut: int, point: Window, grid: Grid) -> None:
+    """Take the edit `cut` off the floor that holds `point`, and off the walls of that floor."""
+    floor = Groups.of((numbers == cut) & (grid.trinary().cells == FREE), 4).labels
+    if label := floor[point][0, 0]:
+        numbers[(numbers == cut) & grow(floor == label, Scale(grid.resolution).span(NEAR))] = 0
 
 
 def _windings(corners: Floats, height: int, width: int) -> Integers:

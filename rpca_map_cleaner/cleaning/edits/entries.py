@@ -47,7 +47,7 @@ class Edit(NamedTuple):
 
 @dataclass(frozen=True)
 class Edits:
-    """Edits in order, the settings that they were made under, and points on that map's walls."""
+    """Edits in order, the settings that they were made under, and that map's fingerprint."""
 
     entries: tuple[Edit, ...] = ()
     settings: Settings = DEFAULTS
@@ -58,7 +58,7 @@ class Edits:
         """Read what an edits file holds."""
         if not (isinstance(document, dict) and "edits" in document):
             raise InputError("is not an edits file, which has the keys 'version' and 'edits'")
-        if str(version := document.get("version", VERSION)) != str(VERSION):
+        if _number(version := document.get("version", VERSION)) != VERSION:
             raise InputError(f"has version {reprlib.repr(version)}, but only {VERSION} is known")
         _refuse_other_keys(document, KEYS, "key")
         entries, settings = document["edits"] or [], document.get("settings") or {}
@@ -67,6 +67,8 @@ class Edits:
         _refuse_other_keys(settings, tuple(Settings.declarations()), "setting")
         try:
             fingerprint = _places(document.get("fingerprint") or [])
+            if len(fingerprint) % 2:
+                raise InputError("has lost a point; delete the key to do without it")
         except InputError as error:
             raise InputError(f"'fingerprint': {error}") from error
         edits = tuple(_numbered(number, entry) for number, entry in enumerate(entries, 1))
@@ -105,13 +107,13 @@ def _places(value: Any) -> tuple[Place, ...]:
 
 def _place(value: Any) -> Place:
     is_pair = isinstance(value, list | tuple) and len(value) == 2
-    x, y = map(_metres, value) if is_pair else (math.nan, math.nan)
+    x, y = map(_number, value) if is_pair else (math.nan, math.nan)
     if not math.hypot(x, y) <= MAX_COORDINATE:
         raise InputError(f"{reprlib.repr(value)} is not a point in metres, such as [1.5, -2.0]")
     return x, y
 
 
-def _metres(value: Any) -> float:
+def _number(value: Any) -> float:
     try:
         return math.nan if isinstance(value, bool) else float(value)  # YAML reads 1e-3 as text
     except (TypeError, ValueError, OverflowError):

@@ -58,20 +58,23 @@ def rejected_floor(
         seeds.put(claim.seed, not claim.is_inside)
     if not seeds.any():
         return None
-    # What lay beyond such a view goes with it, unless it is a building in its own right.
-    radius = evidence.span(CRACK)
-    inside = building.inside & ~behind
-    parts = connected_ways(inside, radius)
+    # What lay beyond such a view goes with it, but not a wing, nor the room that it was seen from.
+    radius, inside = evidence.span(CRACK), building.inside & ~behind
+    parts, wholes = connected_ways(inside, radius), connected_ways(building.ways, radius)
     sizes = parts.tally(inside) * evidence.resolution**2
-    is_wing = (sizes > HALL) & parts.touching(building.rooms)
-    stays = parts.paint((sizes == sizes.max()) | is_wing | parts.touching(evidence.driven))
+    is_main = parts.is_largest_in(wholes, inside) | (sizes > HALL)
+    is_held = (sizes == sizes.max()) | parts.touching(evidence.driven)
+    stays = parts.paint(is_held | is_main & parts.touching(building.rooms))
     return Rejected(seeds, connected_ways(building.ways & ~stays, radius).joined_to(seeds))
 
 
 def without_views(
     evidence: Evidence, finished: Evidence, rejected: Rejected, views: Views, drawing: Drawing
-) -> Evidence:
-    """Return `evidence` as `finished` has it in the `rejected` views. Older paint there goes."""
+) -> tuple[Evidence, Mask]:
+    """Return `evidence` as `finished` has it in the `rejected` views, and their floor.
+
+    What was painted there before their point goes too.
+    """
     near = evidence.span(NEAR)
     dropped = (evidence.floor | views.fans | views.rays | rejected.seeds) & ~finished.floor
     # Rays belong together across their streaks, but two views not along the building's edge.
@@ -81,11 +84,11 @@ def without_views(
         if label := sample(apart.labels, np.array(pin.cell)) * (not pin.is_inside):
             drawing.erase(grow(apart.labels == label, near) & gone, pin.number)
     if not gone.any():
-        return evidence
+        return evidence, gone
     floor, to_gone = evidence.floor & ~gone, distance_to(gone)
     debris = (to_gone < np.minimum(distance_to(floor), evidence.span(SIGHT))) & ~finished.obstacle
     seals = grow(floor, 1) & ~floor & (gone | finished.obstacle & (to_gone <= near))
-    return replace(evidence, obstacle=evidence.obstacle & ~debris | seals, floor=floor)
+    return replace(evidence, obstacle=evidence.obstacle & ~debris | seals, floor=floor), gone
 
 
 def _seen_from(pin: Pin, floor: Mask, walls: Mask, scale: Scale) -> Mask:
@@ -134,9 +137,9 @@ def _behind(drawn_walls: Mask, evidence: Evidence, building: Building, marks: So
     parts = connected_ways(building.ways, radius)
     sizes, rim = parts.tally(building.ways), building.ways & grow(~building.ways, 1)
     walled = rim & grow(marks.walls & ~drawn_walls, radius + DIAGONAL * evidence.grain)
-    is_wing = (2 * parts.tally(walled) > parts.tally(rim)) & (sizes * evidence.resolution**2 > HALL)
+    is_walled = 2 * parts.tally(walled) > parts.tally(rim)
     has_rooms = 2 * parts.tally(building.rooms) > np.minimum(sizes, HALL / evidence.resolution**2)
-    stays = is_wing | has_rooms | parts.touching(building.ways & evidence.driven)
+    stays = is_walled | has_rooms | parts.touching(building.ways & evidence.driven)
     if not stays.any():  # so the largest floor is all the building that there is
         stays[sizes.argmax()] = True
     return parts.paint(parts.touching(beside) & ~stays)

@@ -15,12 +15,16 @@ const VIEWS = {
 };
 const PAN_STEP = 80; // pixels
 
-const map = await ask("describe");
+const map = await ask("describe").catch((error) => {
+  tell(error.message, true);
+  throw error;
+});
 const history = new History({ edits: map.edits, settings: map.settings });
 const viewport = new Viewport(byId("map"), map);
 const pointer = new Pointer(byId("map"), viewport, { shape: addShape, click, move });
 let view = "result";
 let selected = -1;
+let revision = map.revision; // of the edits file
 let shown = null; // the state whose result is on the canvas
 let queue = Promise.resolve();
 
@@ -132,7 +136,9 @@ function save() {
   document.activeElement.blur(); // a radius that is still being typed counts too
   inTurn(async () => {
     const state = history.state;
-    tell(await ask("save", state));
+    const saved = await ask("save", { ...state, revision });
+    revision = saved.revision;
+    tell(saved.words);
     history.markSaved(state);
     byId("save").classList.toggle("unsaved", !history.isSaved);
   });
@@ -148,7 +154,7 @@ const BUTTONS = {
   fit: () => viewport.fit(),
 };
 const KEYS = {
-  "ctrl+z": BUTTONS.undo,
+  "ctrl+z": () => (pointer.isDrawing ? pointer.dropCorner() : step(-1)),
   "ctrl+shift+z": BUTTONS.redo,
   "ctrl+y": BUTTONS.redo,
   "ctrl+s": save,
@@ -172,7 +178,8 @@ addEventListener("keydown", (event) => {
   const modifiers = event.ctrlKey || event.metaKey ? `ctrl+${event.shiftKey ? "shift+" : ""}` : "";
   const name = modifiers + event.key.toLowerCase();
   const isTyping = event.target === byId("radius") && name !== "ctrl+s";
-  const pressesButton = event.target instanceof HTMLButtonElement && name === "enter";
+  const pressesButton = event.target.type === "button" && name === "enter" && !pointer.isDrawing;
+  if (isTyping && name === "enter") event.target.blur();
   if (!KEYS[name] || event.altKey || isTyping || pressesButton) return;
   event.preventDefault();
   KEYS[name]();
@@ -189,7 +196,9 @@ for (const [id, act] of Object.entries(BUTTONS)) {
 }
 byId("finish").onchange = ({ target }) => setSetting("finish", target.checked);
 byId("radius").onchange = ({ target }) => {
-  if (target.reportValidity()) setSetting("robot_radius", target.valueAsNumber);
+  if (target.checkValidity()) return setSetting("robot_radius", target.valueAsNumber);
+  tell(`The radius must be from ${target.min} to ${target.max} m.`, true);
+  target.value = history.state.settings.robot_radius;
 };
 [byId("radius").min, byId("radius").max] = map.radiusLimits;
 byId("name").textContent = document.title = map.name;

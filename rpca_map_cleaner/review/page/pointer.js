@@ -60,6 +60,14 @@ export class Pointer {
     };
   }
 
+  get isDrawing() {
+    return this.#corners.length > 0;
+  }
+
+  dropCorner() {
+    this.#corners.pop();
+  }
+
   cancel() {
     [this.#corners, this.#press] = [[], null];
   }
