@@ -13,6 +13,8 @@ from .sweep import Sweep
 SPACING = 0.07  # metres between points
 RANGE_NOISE = 0.015  # metres
 WIDEST_GAP = 1.0  # metres between two beams on a wall that they graze
+GRAZED_NOISE, GRAZED_CHORD = 0.06, 0.14
+GRAZING = 0.5  # the sine of the angle between a beam and a wall
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +87,8 @@ def _evenly_spaced(returns: Points, phases: Floats) -> tuple[Points, Floats]:
 
 def _with_normals(points: Points, origin: complex) -> Surfaces:
     """Fit a line through each of a sweep's `points` and those beside it: five, or else three."""
-    normals, rays = np.zeros(len(points), complex), points - origin
+    rays = points - origin
+    normals = _grazed_normals(rays)
     for half in (1, 2):
         count = len(points) - 2 * half
         if count < 1:
@@ -100,3 +103,19 @@ def _with_normals(points: Points, origin: complex) -> Surfaces:
         normals[half:-half][is_line] = 1j * np.exp(0.5j * np.angle(moment[is_line]))
     normals[(normals * rays.conj()).real > 0] *= -1
     return Surfaces(points, normals)
+
+
+def _grazed_normals(rays: Points) -> Points:
+    """Find three returns in a line along their beams. Far apart, they would pass for posts.
+
+    Those would travel with the lidar, and so hold it back in a corridor.
+    """
+    normals, chords = np.zeros(len(rays), complex), rays[2:] - rays[:-2]
+    along = chords / np.maximum(abs(chords), RANGE_NOISE)
+    aside, distance = (abs((to * along.conj()).imag) for to in (rays[1:-1] - rays[:-2], rays[1:-1]))
+    # Any three neighbouring beams are nearly in line, so the middle one's range must be right.
+    is_grazed = aside * abs(rays[1:-1]) < GRAZED_NOISE * distance
+    is_grazed &= (distance < GRAZING * abs(rays[1:-1])) & (abs(chords) > GRAZED_CHORD)
+    for first in (0, 2, 1):
+        normals[first : first + len(chords)][is_grazed] = 1j * along[is_grazed]
+    return normals

@@ -162,6 +162,14 @@ def test_a_bare_corridor_is_as_long_as_the_odometry_says():
     assert robot.misses(robot.recorded().track).max() < 0.02 * 40
 
 
+@pytest.mark.parametrize("live", [False, True])
+@pytest.mark.parametrize("lidar", [SHORT_SIGHT, Lidar(rate=10, range_max=12)])
+def test_far_returns_on_a_corridors_walls_do_not_hold_a_slow_robot_back(lidar, live):
+    corridor, route = room(width=40, depth=2), shuttle((13, 1.2), (17, 1.2), 20)
+    robot = Robot(live=live).mount().run(corridor, route, 15, lidar, Faults(people=0))
+    assert robot.cleaner.link is None if live else robot.misses(robot.recorded().track).max() < 0.05
+
+
 def test_wheels_that_spun_at_the_start_still_measure_a_corridor():
     corridor, route = room((0, 0, 1, 0.5), width=40, depth=2), through((2, 1), (30, 1))
     ticks, robot = count(), Robot(live=False).mount()
