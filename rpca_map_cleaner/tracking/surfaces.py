@@ -13,7 +13,6 @@ from .sweep import Sweep
 SPACING = 0.07  # metres between points
 RANGE_NOISE = 0.015  # metres
 WIDEST_GAP = 1.0  # metres between two beams on a wall that they graze
-GRAZED_NOISE, GRAZED_CHORD = 0.06, 0.14
 GRAZING = 0.5  # the sine of the angle between a beam and a wall
 
 
@@ -114,8 +113,8 @@ def _grazed_normals(rays: Points) -> Points:
     along = chords / np.maximum(abs(chords), RANGE_NOISE)
     aside, distance = (abs((to * along.conj()).imag) for to in (rays[1:-1] - rays[:-2], rays[1:-1]))
     # Any three neighbouring beams are nearly in line, so the middle one's range must be right.
-    is_grazed = aside * abs(rays[1:-1]) < GRAZED_NOISE * distance
-    is_grazed &= (distance < GRAZING * abs(rays[1:-1])) & (abs(chords) > GRAZED_CHORD)
+    is_grazed = aside * abs(rays[1:-1]) < 4 * RANGE_NOISE * distance
+    is_grazed &= (distance < GRAZING * abs(rays[1:-1])) & (abs(chords) > 2 * SPACING)
     for first in (0, 2, 1):
         normals[first : first + len(chords)][is_grazed] = 1j * along[is_grazed]
     return normals

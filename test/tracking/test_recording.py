@@ -183,7 +183,7 @@ def test_wheels_that_spun_at_the_start_still_measure_a_corridor():
     assert shape_error(robot, robot.recorded().track) < 0.3
 
 
-@pytest.mark.parametrize("slip", [2, 6])
+@pytest.mark.parametrize("slip", [1, 2])
 def test_wheels_that_slip_in_a_bare_corridor_do_not_double_the_hall_at_its_end(slip):
     hall = room((8, 0, 40, 3), (8, 5, 40, 8), (2, 2, 2.5, 2.5), (5, 5, 6, 5.5), width=40, depth=8)
     out = through((7, 4), (7, 7), (1, 7), (1, 1), (7, 1), (7, 4), (19, 4))

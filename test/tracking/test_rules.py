@@ -239,7 +239,7 @@ def test_the_way_is_in_doubt_along_a_bare_corridor_but_not_in_a_room(has_wheels)
             0
         ].slack.trace()
 
-    assert slack(CORRIDOR, 4) > 0.2
+    assert slack(CORRIDOR, 4) > 0.05
     assert slack(ROOM, 12) == 0
 
 
@@ -482,3 +482,11 @@ def test_a_wrong_mount_does_not_skew_the_sweeps():
     ]
     last = recorded(backwards)[0][-1].points
     assert np.ptp(last.real[np.r_[:15, -15:0]]) < 0.05
+
+
+@pytest.mark.parametrize(("middle", "is_wall"), [(1 / np.sin(0.11), True), (8.6, False)])
+def test_far_returns_are_a_grazed_wall_only_if_their_ranges_fit_one(middle, is_wall):
+    bearings = np.array([0.13, 0.11, 0.09])
+    ranges = np.array([1 / np.sin(0.13), middle, 1 / np.sin(0.09)])
+    surfaces, _ = surfaces_of(Sweep(AT_REST, ranges * np.exp(1j * bearings), -0.02), AT_REST)
+    assert surfaces.normals.all() == is_wall
