@@ -22,6 +22,7 @@ from .measure import THREAD_COUNTS, best_seconds, print_table
 
 CELL, SPECKLE = 0.05, 0.02
 FINISH = Settings(finish=True)
+UNSAVED = Path("never_saved.yaml")
 
 
 def main() -> None:
@@ -63,7 +64,7 @@ def main() -> None:
 
 
 def _edit_seconds(grid: Grid) -> list[float]:
-    bench, edits = Workbench("", Source(grid), NO_EDITS, Path(), Path()), []
+    bench, edits = Workbench("", Source(grid), NO_EDITS, UNSAVED, UNSAVED), []
     x, y = grid.to_world(np.argwhere(grid.cells == FREE)[500, ::-1]).tolist()
 
     def add(entry: object) -> None:

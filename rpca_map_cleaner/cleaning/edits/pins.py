@@ -62,7 +62,8 @@ def rejected_floor(
     radius, inside = evidence.span(CRACK), building.inside & ~behind
     parts, wholes = connected_ways(inside, radius), connected_ways(building.ways, radius)
     sizes = parts.tally(inside) * evidence.resolution**2
-    is_main = parts.is_largest_in(wholes, inside) | (sizes > HALL)
+    is_shut = parts.touching(building.closed_rooms | grow(drawn_walls, radius + DIAGONAL))
+    is_main = parts.is_largest_in(wholes, inside) & is_shut | (sizes > HALL)
     is_held = (sizes == sizes.max()) | parts.touching(evidence.driven)
     stays = parts.paint(is_held | is_main & parts.touching(building.rooms))
     return Rejected(seeds, connected_ways(building.ways & ~stays, radius).joined_to(seeds))
