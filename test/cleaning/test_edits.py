@@ -196,6 +196,11 @@ def test_a_room_behind_a_drawn_door_outlasts_the_cut_of_its_own_fan(fine, finish
     assert list(fine.read(cells, (1.5, 0), (4.5, 0))) == [FREE, UNKNOWN]
 
 
+def test_a_wall_on_open_ground_does_not_take_that_ground(fine):
+    fine.area(box(1.5, -3, 4.8, 3))
+    assert fine.read(edited(fine, ("wall", [(3, -1), (3, 1)])), (4, 2)) == FREE
+
+
 def test_points_win_over_protect(fine):
     fine.fan(0, 1.2)
     edits, everything = placed(fine, ("outside", (2, 0))), np.ones(fine.cells.shape, bool)

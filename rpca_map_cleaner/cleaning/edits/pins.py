@@ -141,6 +141,8 @@ def _behind(drawn_walls: Mask, evidence: Evidence, building: Building, marks: So
     is_walled = 2 * parts.tally(walled) > parts.tally(rim)
     has_rooms = 2 * parts.tally(building.rooms) > np.minimum(sizes, HALL / evidence.resolution**2)
     stays = is_walled | has_rooms | parts.touching(building.ways & evidence.driven)
-    if not stays.any():  # so the largest floor is all the building that there is
-        stays[sizes.argmax()] = True
+    # Every wall was seen from one side: where no side is a room, from the largest.
+    sites = Groups.of(building.ways | grow(drawn_walls, radius + DIAGONAL))
+    has_no_room = parts.touching(building.ways & ~sites.joined_to(parts.paint(stays)))
+    stays |= has_no_room & parts.is_largest_in(sites, building.ways)
     return parts.paint(parts.touching(beside) & ~stays)

@@ -50,9 +50,8 @@ class Frames:
     def source(self, settings: ImageSettings) -> tuple[Source, bool]:
         """Return the uncleaned map with its evidence, and whether that was found across time."""
         lasting = self._lasting_dots(settings.resolution)
-        return self._source(
-            settings.resolution, partial(self._kept, lasting, settings.resolution)
-        ), lasting is not None
+        kept = partial(self._kept, lasting, settings.resolution)
+        return self._source(settings.resolution, kept), lasting is not None
 
     def solve(
         self,
@@ -75,9 +74,9 @@ class Frames:
 
     def _kept(self, lasting: Mask | None, resolution: float, cleaning: Settings) -> Mask:
         """If the view moves, time says nothing, so structure alone decides."""
-        return (
-            supported_dots(self.newest.dots, resolution, cleaning) if lasting is None else lasting
-        )
+        if lasting is None:
+            return supported_dots(self.newest.dots, resolution, cleaning)
+        return lasting
 
     def _lasting_dots(self, resolution: float) -> Mask | None:
         if len(self.recent) < MIN_FRAMES:
