@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scenes import Scene
 
 from rpca_map_cleaner import Grid, MapCleanerError, Settings, clean
 from rpca_map_cleaner.cleaning import pipeline
@@ -199,6 +200,55 @@ def test_a_room_behind_a_drawn_door_outlasts_the_cut_of_its_own_fan(fine, finish
 def test_a_wall_on_open_ground_does_not_take_that_ground(fine):
     fine.area(box(1.5, -3, 4.8, 3))
     assert fine.read(edited(fine, ("wall", [(3, -1), (3, 1)])), (4, 2)) == FREE
+
+
+@pytest.mark.parametrize(
+    ("side", "points", "state"), [(3, [], UNKNOWN), (3, [("inside", (6, 0))], FREE), (7, [], FREE)]
+)
+def test_what_lies_beyond_a_cut_goes_unless_it_is_a_wing_or_inside(side, points, state):
+    scene = Scene(side=24).room(-9, -4, 0, 4).room(0, -0.8, 4, 0.8)
+    scene.opening(0, 1.4)
+    scene.room(4, -side / 2, 4 + side, side / 2).opening(4, 1.4)
+    cells = edited(scene, *points, ("outside", (2, 0)))
+    assert list(scene.read(cells, (-2, 0), (2, 0), (6, 1))) == [FREE, UNKNOWN, state]
+
+
+def test_inside_keeps_the_view_behind_a_drawn_wall(fine):
+    fine.fan(0, 1)
+    cells = edited(fine, ("wall", [(0, -0.6), (0, 0.6)]), ("inside", (2, 0)))
+    assert fine.read(cells, (2.5, 0.8)) == FREE
+
+
+def test_a_wall_across_open_ground_takes_the_smaller_side(fine):
+    fine.area(box(1, -3.5, 4.8, 3.5))
+    cells = edited(fine, ("wall", [(0.8, 2), (5, 2)]))
+    assert list(fine.read(cells, (3, 0), (3, 3))) == [FREE, UNKNOWN]
+
+
+def test_a_room_with_a_glass_front_outlasts_its_cut_behind_a_drawn_door():
+    scene = Scene(side=20).room(-6, -2.5, 0, 2.5).room(0, -2, 3, 2)
+    scene.opening(0, 0.9)
+    scene.fan(3, 2.4, depth=5, spread=2.5)
+    door = "wall", [(0, -0.5), (0, 0.5)]
+    assert scene.read(edited(scene, door), (1.5, 0)) == FREE
+    cells = edited(scene, door, ("outside", (6.5, 0)))
+    assert list(scene.read(cells, (1.5, 0), (6, 0))) == [FREE, UNKNOWN]
+
+
+def test_a_cut_takes_the_debris_in_its_sight_but_not_the_outer_face_of_a_wall():
+    scene = Scene(side=30).room(-6, -2.5, 0, 2.5)
+    scene.line((0.15, 1), (0.15, 2.5))
+    scene.fan(0, 1.2)
+    for place in ((6, 0), (14, 0)):
+        scene.block(place, 3)
+    cells = edited(scene, ("outside", (2, 0)))
+    assert list(scene.read(cells, (0.15, 1.5), (6, 0), (14, 0))) == [OCCUPIED, UNKNOWN, OCCUPIED]
+
+
+@pytest.mark.filterwarnings("error")
+def test_outside_copes_with_a_map_that_is_all_floor():
+    floor = BLANK.with_cells(np.zeros((40, 60), int))
+    assert clean(floor, edits=[{"outside": (0, 0)}]).grid.cells.shape == (40, 60)
 
 
 def test_points_win_over_protect(fine):

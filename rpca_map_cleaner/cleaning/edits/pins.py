@@ -13,7 +13,7 @@ from ..masks import DIAGONAL, Groups, corners_of, distance_to, grow, sample, spr
 from ..noise import Sorted
 from ..outline import Building, Claim, connected_ways
 from ..settings import CRACK
-from ..views import HALL, Views
+from ..views import HALL, WING, Views
 from .drawing import Drawing, Pin
 
 BEARINGS = 720
@@ -95,7 +95,7 @@ def without_views(
 def _seen_from(pin: Pin, floor: Mask, walls: Mask, scale: Scale) -> Mask:
     """Return the floor in sight. An outside view ends at its opening, where the floor widens."""
     slack = scale.span(NEAR)
-    room = distance_to(walls | ~grow(floor, slack / 2))
+    room = distance_to(walls | ~grow(floor, slack / 2)).clip(max=scale.span(FARTHEST))
     centre = pin.cell if pin.is_inside else _middle(pin.cell, room)
     headings = np.exp(2j * np.pi * np.arange(BEARINGS) / BEARINGS)[:, None]
     rays = centre + headings * np.arange(scale.cells(FARTHEST) + 1)
@@ -138,7 +138,10 @@ def _behind(drawn_walls: Mask, evidence: Evidence, building: Building, marks: So
     parts = connected_ways(building.ways, radius)
     sizes, rim = parts.tally(building.ways), building.ways & grow(~building.ways, 1)
     walled = rim & grow(marks.walls & ~drawn_walls, radius + DIAGONAL * evidence.grain)
+    # A room may have large fans of its own, so it is also judged by its outline near the door.
+    near = grow(drawn_walls, evidence.span(WING)) & ~beside
     is_walled = 2 * parts.tally(walled) > parts.tally(rim)
+    is_walled |= 2 * parts.tally(walled & near) > parts.tally(rim & near)
     has_rooms = 2 * parts.tally(building.rooms) > np.minimum(sizes, HALL / evidence.resolution**2)
     stays = is_walled | has_rooms | parts.touching(building.ways & evidence.driven)
     # Every wall was seen from one side: where no side is a room, from the largest.
