@@ -7,6 +7,7 @@ from pathlib import Path
 from ..errors import InputError
 from ..evidence.pictures.settings import ImageSettings
 from ..formats import pictures
+from ..formats.edits import keepout_to_write
 from ..formats.maps import bare_map
 from ..formats.reading import reading
 from ..gazebo.export import MAP, export_world
@@ -53,7 +54,8 @@ def run(arguments: Namespace) -> None:
         grid = read_input(path, arguments).source.grid
     else:
         cleaned = clean_input(path, read_input(path, arguments).source, cleaning, edits)
-        grid, keepout = cleaned.grid, cleaned.keepout
+        grid = cleaned.grid
+        keepout = keepout_to_write(cleaned.keepout, grid, folder / MAP) if arguments.edits else None
     with reading(path):
         exported = export_world(
             grid,

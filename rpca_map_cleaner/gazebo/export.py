@@ -13,7 +13,7 @@ from ..arrays import Mask, Pixels
 from ..cleaning.settings import DEFAULTS
 from ..errors import InputError, OutputError
 from ..formats.atomic import refuse_overwriting, write_files
-from ..formats.edits import keepout_path, keepout_to_write
+from ..formats.edits import keepout_path
 from ..formats.maps import map_files
 from ..formats.pictures import encode_picture
 from ..grid import FREE, OCCUPIED, Grid
@@ -89,8 +89,8 @@ def export_world(
     # The SDF comes last: there is no world to open until all that it needs is in place.
     files = {folder / name: content for name, content in walls.files.items()}
     files |= map_files(grid, folder / MAP)
-    if mask := keepout_to_write(keepout, grid, folder / MAP):
-        files |= map_files(mask, keepout_path(folder / MAP))
+    if keepout:
+        files |= map_files(keepout, keepout_path(folder / MAP))
     files |= {folder / name: content for name, content in top.items()}
     refuse_overwriting(files, inputs)
     _refuse_namesakes(files, folder)

@@ -72,6 +72,15 @@ def test_a_mask_is_written_only_for_keepouts_and_never_left_stale(run):
     assert not load_map("a_keepout.yaml").cells.any()
 
 
+def test_an_export_touches_an_earlier_mask_only_if_it_is_given_edits(run):
+    Path("none.yaml").write_text("edits: []")
+    run("export map.yaml -o world --edits edits.yaml")
+    run("export map.yaml -o world")
+    assert load_map("world/map_keepout.yaml").cells.any()
+    run("export map.yaml -o world --edits none.yaml")
+    assert not load_map("world/map_keepout.yaml").cells.any()
+
+
 def test_straightening_turns_the_edits_and_the_mask_with_the_map(run):
     summary = json.loads(run("clean map.yaml -o a.yaml --edits edits.yaml --straighten --json"))
     grid, mask = load_map("a.yaml"), load_map(summary["keepout"])
