@@ -13,10 +13,8 @@ from .sweep import Sweep
 TRIALS, MOST_TRIALS = 12, 36  # the further ones are made while no timing is clearly the best
 TRIAL_RADIANS, TRIAL_METRES = 0.6, 1.0  # between the two sweeps of a trial: at least, and at most
 TELLING_SKEW = 0.02  # radians in a sweep; with less, every timing looks alike
-CREDIT, CLEARLY = (
-    0.03,
-    0.3,
-)  # summed fit by which another timing must beat the present one, and a clear lead
+CREDIT = 0.03  # summed fit by which another timing must beat the present one
+CLEARLY = 0.3  # and by which the best must lead, to end the trials
 LONGEST = 0.25  # seconds that a lidar takes for a turn
 
 
@@ -29,8 +27,7 @@ class View(NamedTuple):
 
     def surfaces(self, sweep_time: float) -> Surfaces:
         """Return what it shows if the sweep took `sweep_time`."""
-        motion = Planar(self.rate.shift * sweep_time, self.rate.turn * sweep_time)
-        return surfaces_of(self.sweep, motion)[0]
+        return surfaces_of(self.sweep, _motion(self.rate, sweep_time))[0]
 
 
 class Lidar:
@@ -59,7 +56,7 @@ class Lidar:
 
     def motion(self, rate: Planar) -> Planar:
         """Return the motion from the array's first beam to its last."""
-        return Planar(rate.shift * self.sweep_time, rate.turn * self.sweep_time)
+        return _motion(rate, self.sweep_time)
 
     def halfway(self, pose: Planar, reading: Reading) -> Planar:
         """Return a pose at the reading's stamp as it is halfway through the sweep."""
@@ -104,3 +101,7 @@ class Lidar:
             return False
         *_, second, best = sorted(self._fits.values())
         return best - second > CLEARLY or self._trials >= MOST_TRIALS
+
+
+def _motion(rate: Planar, seconds: float) -> Planar:
+    return Planar(rate.shift * seconds, rate.turn * seconds)
