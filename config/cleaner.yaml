@@ -9,6 +9,8 @@
     scan_topics: "scan"
     # Shortest time between two maps made from scans or images (0.1 to 3600 s)
     publish_period: 1.0
+    # With input scan: a saved map to keep current, at AMCL's poses
+    base_map: ""
     # File of corrections to every map; it is read again when it changes
     edits: ""
     # The only folder that ~/save and ~/export write to

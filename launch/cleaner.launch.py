@@ -20,13 +20,14 @@ TOPICS = {
     "scan_clean": "Where the scans without moving returns go",
     "scan_image_clean": "Where the cleaned pictures go",
 }
+OVERRIDES = {"input": str, "edits": str, "base_map": str, "use_sim_time": bool}
 
 
 def nodes(context: LaunchContext) -> list[Node]:
     # An argument that was left empty must not override the parameter file.
     overrides = {
         name: ParameterValue(LaunchConfiguration(name), value_type=kind)
-        for name, kind in {"input": str, "edits": str, "use_sim_time": bool}.items()
+        for name, kind in OVERRIDES.items()
         if LaunchConfiguration(name).perform(context)
     }
     shared = {
@@ -57,6 +58,7 @@ def generate_launch_description() -> LaunchDescription:
         ("params_file", PathJoinSubstitution([CONFIG, "cleaner.yaml"]), "Parameter file"),
         ("input", "", "map, scan or image; if empty, as the parameter file says"),
         ("edits", "", "File of corrections; if empty, as the parameter file says"),
+        ("base_map", "", "Saved map to keep current; if empty, as the parameter file says"),
         ("use_sim_time", "", "true or false; if empty, as the parameter file says"),
         *((f"{topic}_topic", topic, purpose) for topic, purpose in TOPICS.items()),
         ("tf_topic", "/tf", "Where the poses are; 'tf' for a robot with TF in its namespace"),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Cells, Floats, Mask
+from .arrays import Cells, Floats, Mask, Points
 from .errors import InputError
 
 UNKNOWN, FREE, OCCUPIED = -1, 0, 100
@@ -82,6 +82,32 @@ class Grid:
     def to_cells(self, points: Floats) -> Floats:
         """Invert `to_world`."""
         return self.origin.inverse().apply(points) / self.resolution
+
+    def places(self, cells: Points) -> Points:
+        """Return the centres of `cells` in the map frame. Both are x + iy."""
+        x, y, yaw = self.origin
+        return np.asarray(
+            (cells + (0.5 + 0.5j)) * (self.resolution * np.exp(1j * yaw)) + x + 1j * y
+        )
+
+    def cells_at(self, places: Points) -> Points:
+        """Invert `places`."""
+        x, y, yaw = self.origin
+        return np.asarray(
+            (places - complex(x, y)) * (np.exp(-1j * yaw) / self.resolution) - (0.5 + 0.5j)
+        )
+
+    def cut(self, bottom: int, left: int, top: int, right: int) -> "Grid":
+        """Return these rows and columns, in the same frame. Those past the edge are unknown."""
+        check_size(top - bottom, right - left)
+        height, width = self.cells.shape
+        margins = np.maximum([[-bottom, top - height], [-left, right - width]], 0)
+        cells = np.pad(self.cells, margins, constant_values=UNKNOWN)[
+            max(bottom, 0) :, max(left, 0) :
+        ]
+        corner = self.to_world(np.array([left, bottom], float))
+        x, y = corner.round(9) if left or bottom else self.origin[:2]
+        return Grid(cells[: top - bottom, : right - left], self.resolution, (x, y, self.origin.yaw))
 
 
 def trinary_cells(occupied: Mask, free: Mask) -> Cells:

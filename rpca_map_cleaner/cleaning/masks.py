@@ -73,6 +73,13 @@ def outline_of(mask: Mask) -> Points:
     return points_of(mask & ~shrink(mask))
 
 
+def linked_outline(mask: Mask) -> Points:
+    """Return the rim of `mask` and the points between its cells: turned, they leave no gap."""
+    rim = outline_of(mask)
+    links = [rim[sample(mask, rim + step)] + step / 2 for step in (1, 1j, 1 + 1j, 1 - 1j)]
+    return np.concatenate([rim, *links])
+
+
 def one_cell_each(mask: Mask) -> Points:
     """Return a cell of each connected group. For a few small groups, labelling is much slower."""
     rims = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
@@ -133,6 +140,20 @@ class Groups:
     def touching(self, mask: Mask) -> Mask:
         """Tell which groups hold a cell of `mask`."""
         return np.asarray(self.tally(mask) > 0)
+
+    def centres(self, mask: Mask) -> Points:
+        """Return the mean of the cells of `mask` in each group."""
+        sums = np.zeros(self.count, complex)
+        np.add.at(sums, self.labels[mask], points_of(mask))
+        return np.asarray(sums / np.maximum(self.tally(mask), 1))
+
+    def lengths(self, mask: Mask) -> Floats:
+        """Return how far apart the furthest cells of `mask` in each group are, edge to edge."""
+        turned = np.outer(points_of(mask), np.exp(1j * np.pi * np.arange(8) / 8)).real
+        low, high = np.full((self.count, 8), np.inf), np.full((self.count, 8), -np.inf)
+        np.minimum.at(low, self.labels[mask], turned)
+        np.maximum.at(high, self.labels[mask], turned)
+        return np.asarray(np.maximum((high - low).max(axis=1) + 1, 0))
 
     def paint(self, chosen: Mask) -> Mask:
         """Return the cells of the `chosen` groups."""

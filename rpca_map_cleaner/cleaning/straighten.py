@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Cells, Points
 from ..grid import OCCUPIED, UNKNOWN, Grid, Pose, check_size
-from .masks import outline_of, sample
+from .masks import linked_outline, outline_of
 
 SEARCH_STEPS = np.radians([0.5, 0.02])  # a quarter turn coarsely, then finely around the best
 SEARCH_POINTS = 20_000  # more wall cells add time and no precision
@@ -75,12 +75,7 @@ def _resample(cells: Cells, placement: Pose, size: tuple[int, int]) -> Cells:
     )
     result = np.asarray(nearest).view(np.int8) + np.int8(UNKNOWN)
     # Sampling alone skips cells of a thin wall, so its cells and their links are carried over.
-    occupied = cells == OCCUPIED
-    outline = outline_of(occupied)
-    links = [
-        outline[sample(occupied, outline + step)] + step / 2 for step in (1, 1j, 1 + 1j, 1 - 1j)
-    ]
-    walls = np.concatenate([outline, *links])
+    walls = linked_outline(cells == OCCUPIED)
     placed = placement.apply(np.column_stack([walls.real, walls.imag]) + 0.5)
     columns, rows = np.clip(placed.astype(int), 0, np.subtract(size, 1)).T
     result[rows, columns] = OCCUPIED

@@ -21,7 +21,7 @@ def known_windows(known: Mask, resolution: float, *, as_one: bool = False) -> li
     margin = int(MARGIN / resolution) + 2
     apart = np.inf if as_one else max(APART / resolution, 4 * margin)
     return [
-        (_widened(rows, margin), _widened(columns, margin))
+        widened((rows, columns), margin)
         for rows in _runs(np.asarray(known.any(axis=1)), apart)
         for columns in _runs(np.asarray(known[rows].any(axis=0)), apart)
     ]
@@ -33,5 +33,7 @@ def _runs(used: Mask, apart: float) -> list[slice]:
     return [slice(int(run[0]), int(run[-1]) + 1) for run in runs if len(run)]
 
 
-def _widened(span: slice, margin: int) -> slice:
-    return slice(max(span.start - margin, 0), span.stop + margin)
+def widened(window: Window, margin: int) -> Window:
+    """Return `window` with `margin` cells more on each side, as far as the array goes."""
+    rows, columns = (slice(max(span.start - margin, 0), span.stop + margin) for span in window)
+    return rows, columns

@@ -1,7 +1,6 @@
 """Read a bag as an input: its scans, its last grid or its rendered scans."""
 
 import logging
-import math
 from argparse import Namespace
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -23,24 +22,24 @@ from ..formats.bags.reader import GRID, SCAN, Bag, Record, Topic, open_bag
 from ..formats.bags.replay import frame_of, replay
 from ..formats.messages import grid_from_message, picture_from_message
 from ..formats.reading import reading
-from ..grid import MAX_COORDINATE
 from ..scan import Scan
+from ..tracking.alignment import Target
 from ..transforms import Rigid, Transform
-from .flags import is_number, read_settings
+from .flags import read_numbers, read_settings
 from .loaded import Loaded
 from .picture_input import split_frames
 
 log = logging.getLogger(__name__)
 
 
-def read_bag(path: Path, arguments: Namespace, copy: Path | None) -> Loaded:
+def read_bag(path: Path, arguments: Namespace, copy: Path | None, target: Target | None) -> Loaded:
     """Read the chosen topics. A bag of scans is also written, cleaned, to `copy`."""
     with reading(path), open_bag(path) as bag:
         topic, *others = topics = list(
             dict.fromkeys(map(bag.choose_topic, arguments.topic or [""]))
         )
         if all(each.kind == SCAN for each in topics):
-            return _read_scans(bag, topics, arguments, copy)
+            return _read_scans(bag, topics, arguments, copy, target)
         if others:
             raise InputError("only topics of scans can make one map together; give one --topic")
         if copy:
@@ -60,20 +59,24 @@ def read_bag(path: Path, arguments: Namespace, copy: Path | None) -> Loaded:
 
 
 def _read_scans(
-    bag: Bag, topics: list[Topic], arguments: Namespace, copy_path: Path | None
+    bag: Bag,
+    topics: list[Topic],
+    arguments: Namespace,
+    copy_path: Path | None,
+    target: Target | None,
 ) -> Loaded:
     settings, mount = _scan_settings(arguments), _mount(arguments.mount)
     lead = frame_of(bag, topics[0])
     with copy_of(bag, copy_path) if copy_path else nullcontext() as copy:
         messages = replay(bag, topics, progress=_with_bar, mount=mount, copy=copy)
-        snapshot, track, notes = map_recording(
-            _copied(messages, settings, copy) if copy else messages, settings, lead
+        snapshot, track, notes, moved = map_recording(
+            _copied(messages, settings, copy) if copy else messages, settings, lead, target
         )
         source = snapshot.source()
     for note in notes:
         log.log(logging.WARNING if note.is_warning else logging.INFO, "%s", note.text)
     kind = f"scans on {' and '.join(topic.name for topic in topics)} in '{track.frame}'"
-    return Loaded(kind, source, track=track)
+    return Loaded(kind, source, track=track, moved=moved)
 
 
 def _copied(
@@ -108,9 +111,7 @@ def _scan_settings(arguments: Namespace) -> ScanSettings:
 def _mount(words: list[str] | None) -> Rigid | None:
     if words is None:
         return None
-    numbers = [float(word) if is_number(word) else math.nan for word in words]
-    if len(numbers) not in (3, 6) or not all(abs(value) <= MAX_COORDINATE for value in numbers):
-        raise InputError("--mount takes X Y YAW, or X Y Z ROLL PITCH YAW, in metres and radians")
-    x, y, *between, yaw = numbers
+    form = "--mount takes X Y YAW, or X Y Z ROLL PITCH YAW, in metres and radians"
+    x, y, *between, yaw = read_numbers(words, (3, 6), form)
     z, roll, pitch = between or (0.0, 0.0, 0.0)
     return Rigid.from_euler(x, y, z, roll, pitch, yaw)

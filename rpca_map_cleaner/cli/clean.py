@@ -122,7 +122,7 @@ def _names(inputs: list[Path]) -> list[str]:
 
 
 def _clean(job: Job, settings: Settings, edits: Edits, arguments: Namespace) -> Summary:
-    kind, source, is_scale_stated, track = read_input(job.input, arguments, arguments.write_bag)
+    kind, source, is_scale_stated, track, _ = read_input(job.input, arguments, arguments.write_bag)
     if arguments.trajectory and track is None:
         raise InputError(f"{job.input}: --trajectory needs a bag of scans as the input")
     protect = read_mask(arguments.protect, source.grid) if arguments.protect else None

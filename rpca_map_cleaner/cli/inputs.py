@@ -4,6 +4,7 @@ import logging
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -25,6 +26,9 @@ from ..formats.reading import reading
 from ..grid import Grid
 from .flags import add_settings, read_settings
 from .loaded import Loaded
+
+if TYPE_CHECKING:
+    from ..tracking.alignment import Target
 
 INPUT_HELP = "a map's YAML or bare image, a rosbag, a rendered scan, or a folder of rendered scans"
 
@@ -91,13 +95,18 @@ def clean_input(
     return cleaned
 
 
-def read_input(path: Path, arguments: Namespace, bag_copy: Path | None = None) -> Loaded:
-    """Read the input at `path`. A bag of scans is also written, cleaned, to `bag_copy`."""
+def read_input(
+    path: Path, arguments: Namespace, bag_copy: Path | None = None, target: "Target | None" = None
+) -> Loaded:
+    """Read the input at `path`. A bag of scans is also written, cleaned, to `bag_copy`.
+
+    With a `target`, its scans are tracked against that map.
+    """
     # The imports below are late so that a saved map waits for none of them.
     if storage_files(path):
         from .bag_input import read_bag
 
-        return read_bag(path, arguments, bag_copy)
+        return read_bag(path, arguments, bag_copy, target)
     if bag_copy:
         raise InputError(f"{path}: --write-bag needs a bag of scans as the input")
     if path.suffix.lower() in map_yaml.SUFFIXES:

@@ -6,6 +6,7 @@ from ..evidence.source import Source
 
 if TYPE_CHECKING:
     from ..tracking.placing import Track
+    from ..tracking.planar import Planar
 
 
 class Loaded(NamedTuple):
@@ -15,3 +16,4 @@ class Loaded(NamedTuple):
     source: Source
     is_scale_stated: bool = True
     track: "Track | None" = None
+    moved: "Planar | None" = None  # takes the input's frame into the source's, if they differ

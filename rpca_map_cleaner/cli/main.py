@@ -16,6 +16,7 @@ from .flags import with_numbers_joined
 COMMANDS = {
     "clean": "clean a saved map, a rosbag or rendered scans",
     "review": "correct a cleaned map in the browser",
+    "update": "update a saved map from later maps or bags, in its own frame",
     "export": "make a Gazebo world from anything that clean takes",
     "decompose": "split any image, image stack or matrix by Robust PCA or PCA",
     "recognize": "find the nearest label in a gallery of images",
@@ -38,7 +39,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             subparser.description = command.__doc__
             command.add_arguments(subparser)
             subparser.set_defaults(run=command.run)
-    arguments = parser.parse_args(with_numbers_joined(words, "--mount"))
+    arguments = parser.parse_args(
+        with_numbers_joined(with_numbers_joined(words, "--mount"), "--pose")
+    )
     logging.basicConfig(format="%(message)s")
     logging.getLogger("rpca_map_cleaner").setLevel(logging.INFO)
     try:

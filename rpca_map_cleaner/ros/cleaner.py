@@ -17,6 +17,7 @@ from .scan_input import ScanInput
 from .services import Services
 from .settings import CLEANER_GROUPS, NodeSettings
 from .status import Status
+from .update_input import UpdateInput
 from .worker import Worker
 
 INPUTS: dict[str, type[Input]] = {"map": MapInput, "scan": ScanInput, "image": ImageInput}
@@ -81,7 +82,8 @@ class MapCleaner:
             self._input.is_solved, self._solved_at = False, -float("inf")
 
     def _open_input(self) -> Input:
-        kind = INPUTS[self._parameters[NodeSettings].input]
+        settings = self._parameters[NodeSettings]
+        kind = UpdateInput if settings.base_map else INPUTS[settings.input]
         opened = kind(self._node, self._parameters, self._status, self._solve_if_due)
         self._status.inform(f"listening on {opened.source}")
         return opened

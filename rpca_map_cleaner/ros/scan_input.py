@@ -14,6 +14,7 @@ from ..evidence.scans.cleaner import CleanScan, ScanCleaner
 from ..evidence.scans.settings import ScanSettings
 from ..formats.messages import Message
 from ..scan import Scan, frame_name
+from ..tracking.reference import Reference
 from ..transforms import Transform
 from .input import Input, Job, Result
 from .messages import header_message, replace_ranges, tf_message
@@ -34,7 +35,7 @@ class ScanInput(Input):
     def open(self) -> None:
         # No other node has this name, so none can own a link to this frame.
         leaf = f"{self.node.get_fully_qualified_name().lstrip('/')}_map"
-        self._cleaner = ScanCleaner(self.parameters[ScanSettings], self._pass_on, leaf)
+        self._cleaner = ScanCleaner(self.scan_settings(), self._pass_on, leaf, self.base())
         self._scans_mapped = self._passed_on = 0
         self._linked_at = 0.0
         self._outputs: dict[str, Callable[[Message], None]] = {}  # by frame
@@ -57,6 +58,14 @@ class ScanInput(Input):
             for name, output in zip(names, outputs, strict=True)
         }
         self._publish_link = self.topics.publisher(TFMessage, "/tf", TF, may_be_input=True)
+
+    def base(self) -> Reference | None:
+        """Return the saved map that the scans must fit, if there is one."""
+        return None
+
+    def scan_settings(self) -> ScanSettings:
+        """Return how the scans become a map."""
+        return self.parameters[ScanSettings]
 
     def add(self, message: Message) -> None:
         drain(self._tf)
@@ -89,7 +98,7 @@ class ScanInput(Input):
 
     def reset(self) -> None:
         super().reset()
-        self._cleaner.reset(self.parameters[ScanSettings])
+        self._cleaner.reset(self.scan_settings())
         self._scans_mapped = 0
 
     def problem(self) -> str:

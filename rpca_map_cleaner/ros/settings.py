@@ -29,11 +29,14 @@ class NodeSettings(SettingGroup):
         unit="s",
         limits=(0.1, 3600.0),
     )
+    base_map: str = setting("", "With input scan: a saved map to keep current, at AMCL's poses")
     edits: str = setting("", "File of corrections to every map; it is read again when it changes")
     output_dir: str = setting("~/rpca_maps", "The only folder that ~/save and ~/export write to")
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.base_map and self.input != "scan":
+            raise InputError(f"base_map needs the parameter input to be scan, not {self.input}")
         names = self.scan_topics.split()
         if not names or not all(
             re.fullmatch(r"(~/|/)?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", name, re.ASCII) for name in names
@@ -43,9 +46,9 @@ class NodeSettings(SettingGroup):
             )
 
     @property
-    def source(self) -> tuple[str, str]:
-        """What the node subscribes to."""
-        return self.input, self.scan_topics * (self.input == "scan")
+    def source(self) -> tuple[str, str, str]:
+        """What the node subscribes to, and starts from."""
+        return self.input, self.scan_topics * (self.input == "scan"), self.base_map
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ DOOR, WINDOW, DARK_PATCH = 0.95, 1.0, 0.5
 LEG, CHAIR_LEG, FENCE_POST, UPRIGHT = 0.07, 0.03, 0.04, 0.08
 TABLE_LEGS = np.array([[-0.6, -0.35], [0.6, -0.35], [0.6, 0.35], [-0.6, 0.35]])
 CHAIR_LEGS = np.array([[-0.21, -0.21], [0.21, -0.21], [0.21, 0.21], [-0.21, 0.21]])
+SQUARE = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])
 FENCE_PITCH, RACK_PITCH, RACK_DEPTH = 0.3, 2.7, 1.1
 SMALLEST_ROOM, LARGEST_ROOM = 2.8, 7.0
 OUTLINE_PER_WINDOW, WALL_PER_DARK_PATCH = 9.0, 7.0
@@ -38,6 +39,7 @@ class Plan:
     dark_patches: list[Point] = field(default_factory=list)
     pillars: list[tuple[Point, float]] = field(default_factory=list)  # centre and width
     tables: list[Pose] = field(default_factory=list)
+    boxes: list[tuple[Pose, Point]] = field(default_factory=list)  # centre, and the two sides
     chairs: list[Pose] = field(default_factory=list)
     fences: list[tuple[Point, Point]] = field(default_factory=list)
     racks: list[tuple[Point, Point]] = field(default_factory=list)  # the ends of each front
@@ -112,6 +114,11 @@ def random_building(seed: int, size: Point = (16, 11), angle: float | None = Non
     """Return furnished rooms joined by doors. The seed picks the angle too, unless it is given."""
     rng = np.random.default_rng(seed)
     drawn_angle = rng.uniform(-math.pi, math.pi)
+    return build(random_plan(rng, size), drawn_angle if angle is None else angle)
+
+
+def random_plan(rng: np.random.Generator, size: Point) -> Plan:
+    """Return the plan of a `random_building`."""
     plan = Plan(size, cut=rng.uniform(1.2, 2.0), radius=rng.uniform(1.8, SMALLEST_ROOM))
     for room in _divide(plan, (0, 0, *size), rng):
         _furnish(plan, room, rng)
@@ -120,7 +127,7 @@ def random_building(seed: int, size: Point = (16, 11), angle: float | None = Non
     plan.windows = _scatter(outer, OUTLINE_PER_WINDOW, rng)
     every_wall = np.vstack([outer, np.reshape(plan.walls, (-1, 2, 2))])
     plan.dark_patches = _scatter(every_wall, WALL_PER_DARK_PATCH, rng)
-    return build(plan, drawn_angle if angle is None else angle)
+    return plan
 
 
 def build(plan: Plan, angle: float = 0.0) -> World:
@@ -149,6 +156,8 @@ def build(plan: Plan, angle: float = 0.0) -> World:
             cv2.circle(
                 surfaces, _pixels(centre).tolist(), round(width / 2 / DETAIL), (surface,), -1
             )
+    for pose, sides in plan.boxes:
+        cv2.fillPoly(surfaces, [_pixels(pose.apply(SQUARE * sides))], (Surface.PILLAR,))
     cells = np.where(surfaces > 0, OCCUPIED, np.where(indoors > 0, FREE, UNKNOWN))
     x, y = Pose(yaw=angle).apply(-extent / 2)
     unvisited = np.zeros(surfaces.shape, bool)

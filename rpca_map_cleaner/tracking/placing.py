@@ -11,7 +11,7 @@ from ..arrays import Floats, Mask
 from .body import Body, without_body
 from .odometry import Reading
 from .planar import AT_REST, Planar
-from .sweep import Sweep
+from .sweep import Sweep, Timed
 from .tracker import Tracker
 
 SOONEST = 0.045  # seconds between two scans of a lidar that are worth matching
@@ -50,7 +50,7 @@ class Placing(NamedTuple):
     frame: str
     is_given: bool  # the poses are TF's own
 
-    def sweeps(self, tracker: Tracker) -> Iterator[tuple[str, Sweep, float]]:
+    def sweeps(self, tracker: Tracker) -> Iterator[Timed]:
         """Yield each placed sweep, between its lidar and its time."""
         readings = [entry.reading for entry in self.entries]
 

@@ -1,8 +1,9 @@
 """Track a whole recording, close its loops, and only then place its scans."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import compress
 
 import numpy as np
@@ -17,7 +18,7 @@ from .notes import UPSIDE_DOWN, Notes
 from .odometry import Reading
 from .placing import SKIPPED, SOONEST, Entry, Placing, Track
 from .planar import AT_REST, Planar
-from .sweep import Sweep
+from .sweep import Timed
 from .tracker import Fix, Tracker
 
 MEMORY = 15.0  # metres of travel; a longer way back is a loop, and left to the pose graph
@@ -62,12 +63,12 @@ class Recording:
             for entry in entries:
                 self.add(entry.reading)
 
-    def solve(self) -> tuple[Track, Iterator[tuple[str, Sweep, float]]]:
-        """Return the track, and each placed sweep between its lidar and its time."""
+    def solve(self) -> tuple[Track, Callable[[], Iterator[Timed]]]:
+        """Return the track, and what yields each placed sweep between its lidar and its time."""
         if self._tracker.is_upside_down:
             self._notes.add(UPSIDE_DOWN)
         placing = self._as_keyframes() or self._as_tracked()
-        return placing.track(self._entries, self._tracker), placing.sweeps(self._tracker)
+        return placing.track(self._entries, self._tracker), partial(placing.sweeps, self._tracker)
 
     def _adds_little(self, reading: Reading) -> bool:
         seconds = reading.time - self._matched_at.get(reading.lidar, -math.inf)

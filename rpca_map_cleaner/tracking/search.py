@@ -26,7 +26,7 @@ def search(
         return []
     peaks = [
         (score, Planar(guess.shift + shift, turn))
-        for turn in _turns(near.normals, known.normals, guess.turn, radians)
+        for turn in likely_turns(near.normals, known.normals, guess.turn, radians)
         for score, shift in _shifts(
             Planar(0j, turn).apply(near.points), known.points - guess.shift, metres
         )
@@ -42,7 +42,9 @@ def search(
     return found
 
 
-def _turns(moving: Points, known: Points, guess: float, radians: float) -> Floats:
+def likely_turns(
+    moving: Points, known: Points, guess: float, radians: float, count: int = TURNS
+) -> Floats:
     """Return the turns at which the two sets of normals agree best."""
     spectra = [
         np.fft.rfft(np.sqrt(np.histogram(np.angle(n[n != 0]), BINS, (-math.pi, math.pi))[0]))
@@ -56,7 +58,7 @@ def _turns(moving: Points, known: Points, guess: float, radians: float) -> Float
     is_peak = (
         (scores > np.roll(scores, 1)) & (scores >= np.roll(scores, -1)) & (abs(offsets) <= radians)
     )
-    best = offsets[is_peak][np.argsort(-scores[is_peak])[:TURNS]]
+    best = offsets[is_peak][np.argsort(-scores[is_peak])[:count]]
     return guess + (best if len(best) else np.zeros(1))
 
 
@@ -65,11 +67,11 @@ def _shifts(moving: Points, known: Points, metres: float) -> list[tuple[float, c
     margin = math.ceil(metres / CELL)
     corner = complex(moving.real.min(), moving.imag.min())
     shape = [int(np.ptp(part) / CELL) + 2 for part in (moving.imag, moving.real)]
-    wide = _picture(
+    wide = picture_of(
         known - corner + margin * CELL * (1 + 1j), [side + 2 * margin for side in shape]
     )
     wide = np.minimum(4 * cv2.GaussianBlur(wide, (5, 5), 0.8), 1)
-    scores = cv2.matchTemplate(wide, _picture(moving - corner, shape), cv2.TM_CCORR)  # by FFT
+    scores = cv2.matchTemplate(wide, picture_of(moving - corner, shape), cv2.TM_CCORR)  # by FFT
     rows, columns = np.nonzero(
         (scores == cv2.dilate(scores, np.ones((5, 5), np.uint8))) & (scores > 1)
     )
@@ -80,8 +82,9 @@ def _shifts(moving: Points, known: Points, metres: float) -> list[tuple[float, c
     ]
 
 
-def _picture(points: Points, shape: list[int]) -> Floats:
-    rows, columns = (np.rint(part / CELL).astype(int) for part in (points.imag, points.real))
+def picture_of(points: Points, shape: list[int], cell: float = CELL) -> Floats:
+    """Return 1 in the cells that hold any of `points`."""
+    rows, columns = (np.rint(part / cell).astype(int) for part in (points.imag, points.real))
     inside = (rows >= 0) & (rows < shape[0]) & (columns >= 0) & (columns < shape[1])
     picture = np.zeros(shape, np.float32)
     picture[rows[inside], columns[inside]] = 1

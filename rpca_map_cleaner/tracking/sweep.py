@@ -119,6 +119,9 @@ class Sweep:
         return np.repeat(np.hypot(*extents), np.diff(starts, append=len(points)))
 
 
+Timed = tuple[str, Sweep, float]  # a sweep between its lidar and its time
+
+
 def flattened(pose: Floats) -> tuple[complex, complex, complex]:
     """Return the pose's origin, x axis and y axis as seen from above."""
     ahead, left, _, origin = map(complex, *pose[:2].tolist())

@@ -10,8 +10,10 @@ from ...arrays import Floats, Mask
 from ...errors import InputError
 from ...scan import Scan, frame_name
 from ...tracking.live import LiveTracker
+from ...tracking.localising import Localiser
 from ...tracking.notes import Note, Notes
 from ...tracking.odometry import GRACE, Odometry, Reading
+from ...tracking.reference import Reference
 from ...tracking.sweep import Sweep
 from ...transforms import TIME_JUMP, MissingLinkError, Rigid, Transform
 from .mapper import Mapper, Snapshot
@@ -39,6 +41,8 @@ class ScanCleaner:
     `on_clean` gets each scan once, in order, before any time is spent on the map; without it the
     moving returns are not looked for. Once the odometry has drifted, the map is in the frame
     `leaf`; without one there is no map. Bad input raises nothing: it is left out and noted.
+
+    With a `base`, only the scans that fit that map are mapped, and no jump of TF starts over.
     """
 
     def __init__(
@@ -46,13 +50,14 @@ class ScanCleaner:
         settings: ScanSettings = SCAN_DEFAULTS,
         on_clean: Callable[[CleanScan], object] | None = None,
         leaf: str | None = "map_clean",
+        base: Reference | None = None,
     ) -> None:
-        self.settings, self._on_clean, self._leaf = settings, on_clean, leaf
+        self.settings, self._on_clean, self._leaf, self._base = settings, on_clean, leaf, base
         self._notes = Notes(REPEAT_AFTER)
         self._odometry = Odometry(
             settings.transform_wait, settings.odom_frame, settings.grid_frame, self._notes
         )
-        self._tracker = LiveTracker(self._notes)
+        self._tracker = LiveTracker(Notes(0) if base else self._notes)  # it would tell of restarts
         self._stamps: deque[float] = deque(maxlen=2)
         self._tracks = self._maps = 0
         self._filters: dict[str, Witnesses] = {}
@@ -66,7 +71,7 @@ class ScanCleaner:
         odometry.patience, odometry.odom_frame = settings.transform_wait, settings.odom_frame
         odometry.grid_frame, odometry.lidar = settings.grid_frame, ""
         self._tracker.reset()
-        self._mapper = Mapper(settings)
+        self._mapper, self._localiser = Mapper(settings), self._base and Localiser(self._base)
         self._stamps.clear()
         self._is_behind, self._failing_since = False, np.inf
         self._stamp = 0.0  # of the last scan that was placed
@@ -122,7 +127,7 @@ class ScanCleaner:
         """Return the evidence so far, at almost no cost, or None if there is no map to show."""
         return (
             self._mapper.snapshot(self.frame, self._stamp)
-            if self._maps == self._tracker.maps
+            if self._maps == self._tracker.maps or self._base
             else None
         )
 
@@ -158,21 +163,23 @@ class ScanCleaner:
             self._pass_on(scan, witnesses.moving(smooth))
             witnesses.add(smooth, reading.time)
         try:
-            self._map(mapped, reading)
+            self._map(smooth, mapped, reading)
         except InputError as error:
             self._skip(error, reading)
         else:
             self.scans_mapped, self.problem = self.scans_mapped + 1, None
             self._stamp, self._failing_since = scan.stamp, np.inf
 
-    def _map(self, sweep: Sweep | None, reading: Reading) -> None:
-        if self._maps != self._tracker.maps:
+    def _map(self, smooth: Sweep, sweep: Sweep | None, reading: Reading) -> None:
+        if self._maps != self._tracker.maps and not self._base:
             self._maps, self._mapper = self._tracker.maps, Mapper(self.settings)
         frames = reading.frames
         wanted = frame_name(self.settings.grid_frame) or frames.fixed
         if sweep is None or wanted != frames.fixed:
             raise MissingLinkError(wanted, reading.lidar, "TF does not reach it yet")
-        if self._leaf:
+        if self._localiser:
+            sweep = self._localiser.placed(smooth, sweep, reading.time)
+        if sweep and self._leaf:
             self._mapper.add(reading.lidar, sweep, reading.time)
 
     def _pass_on(self, scan: Scan, moving: Mask | None = None) -> None:

@@ -7,10 +7,15 @@ from typing import NamedTuple
 
 from ...errors import InputError
 from ...scan import Scan, frame_name
+from ...tracking.alignment import Target, candidates
+from ...tracking.following import follow
 from ...tracking.notes import Note, Notes
 from ...tracking.odometry import Odometry
 from ...tracking.placing import Track
+from ...tracking.planar import Planar
 from ...tracking.recording import Recording
+from ...tracking.reference import Reference
+from ...tracking.sweep import Timed
 from ...transforms import MissingLinkError, Transform
 from .mapper import Mapper, Snapshot
 from .settings import ScanSettings
@@ -26,12 +31,19 @@ class Recorded(NamedTuple):
     snapshot: Snapshot
     track: Track
     notes: list[Note]
+    moved: Planar | None = None  # takes the track's frame into the snapshot's, if they differ
 
 
 def map_recording(
-    messages: Iterable[Scan | Transform], settings: ScanSettings, lidar: str = ""
+    messages: Iterable[Scan | Transform],
+    settings: ScanSettings,
+    lidar: str = "",
+    target: Target | None = None,
 ) -> Recorded:
-    """Return the evidence of all `messages`. The frame `lidar` leads, or else the first scan's."""
+    """Return the evidence of all `messages`. The frame `lidar` leads, or else the first scan's.
+
+    With a `target`, the scans are tracked against that map too, and the evidence is in its frame.
+    """
     notes = Notes(math.inf)
     odometry, recording = (
         Odometry(PATIENCE, settings.odom_frame, settings.grid_frame, notes),
@@ -71,10 +83,20 @@ def map_recording(
         raise MissingLinkError(settings.grid_frame, odometry.lidar, "TF never reaches it")
     if track.placed < scans:
         notes.warn(f"{scans - track.placed} of {scans} scans could not be placed")
+    snapshot = _mapped(sweeps(), settings, track.frame)
+    if target is None:
+        return Recorded(snapshot, track, notes.take())
+    moved, held = follow(
+        target.known, sweeps, candidates(Reference(snapshot.source().grid), target)
+    )
+    return Recorded(_mapped(held, settings, track.frame), track, notes.take(), moved)
+
+
+def _mapped(sweeps: Iterable[Timed], settings: ScanSettings, frame: str) -> Snapshot:
     mapper = Mapper(settings)
     for placed in sweeps:
         mapper.add(*placed)
-    snapshot = mapper.snapshot(track.frame, 0.0)
+    snapshot = mapper.snapshot(frame, 0.0)
     if snapshot is None:
         raise InputError(f"no return is within max_range, {settings.max_range:g} m")
-    return Recorded(snapshot, track, notes.take())
+    return snapshot

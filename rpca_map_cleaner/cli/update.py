@@ -1,0 +1,137 @@
+"""Update a saved map from later maps or bags of the same place, in its own frame."""
+
+import json
+import math
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..cleaning.edits.drawing import keepout_mask, notes_on
+from ..cleaning.edits.fingerprint import check_fit
+from ..errors import InputError
+from ..evidence.visits.upkeep import Upkeep
+from ..evidence.visits.visit import Visit
+from ..formats.atomic import refuse_overwriting, write_files
+from ..formats.edits import save_keepout
+from ..formats.maps import map_paths, save_map
+from ..formats.pictures import encode_picture
+from ..formats.reading import reading
+from ..reports.updates import KINDS, draw_update, list_changes, new_floor_area
+from ..tracking.alignment import Target, align
+from ..tracking.bending import nearest_pose
+from ..tracking.planar import AT_REST, Planar
+from .clean import Job, log
+from .flags import read_numbers
+from .inputs import add_input_arguments, input_files, read_choices, read_input
+
+LISTED = 10  # changes of one kind in the summary; --json has them all
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """Add this command's arguments."""
+    add = parser.add_argument
+    add("base", type=Path, metavar="BASE.yaml", help="the map whose frame and cells are kept")
+    add("visits", type=Path, nargs="+", metavar="NEW", help="a later map or bag, oldest first")
+    add("-o", "--output", type=Path, required=True, metavar="OUT.yaml", help="the updated map")
+    add(
+        "--pose",
+        type=str.split,
+        action="append",
+        metavar="X Y YAW",
+        help="Rough pose of NEW's frame in the base's (metres, radians): once, or once for each",
+    )
+    add("--permanent", action="store_true", help="Save only what stayed, to localise on")
+    add("--json", action="store_true", help="Print the summary as JSON")
+    add("--report", type=Path, metavar="PIC.png", help="Draw the base, the result and the changes")
+    add_input_arguments(parser)
+
+
+def run(arguments: Namespace) -> None:
+    """Merge each visit in turn. Nothing is written unless they all fit."""
+    (edits, settings), guesses = read_choices(arguments.edits, arguments), _guesses(arguments)
+    job = Job(arguments.base, arguments.output, arguments.report)
+    if job.report:
+        encode_picture(np.zeros((1, 1, 3), np.uint8), job.report)  # a wrong suffix fails now
+    read = filter(None, [job.input, *arguments.visits, arguments.edits])
+    refuse_overwriting(
+        job.outputs(with_keepout=bool(arguments.edits)),
+        [file for path in read for file in input_files(path)],
+    )
+    base = read_input(job.input, arguments).source
+    if base.evidence:
+        raise InputError(
+            f"{job.input}: the base must be a map; make one of it with 'rpca-map clean'"
+        )
+    with reading(job.input):
+        check_fit(edits, base.grid)
+
+    upkeep, transforms = Upkeep.of(base.grid), []
+    for path, guess in zip(arguments.visits, guesses, strict=True):
+        loaded = read_input(path, arguments, target=Target(upkeep.current, guess))
+        with reading(path):
+            visit = Visit.of(loaded.source, settings)
+            placement = align(
+                visit.cleaned,
+                Target(upkeep.current, guess and (AT_REST if loaded.moved else guess)),
+            )
+            upkeep = upkeep.after(visit, placement, settings, edits)
+        walls = visit.cleaned.walls.points
+        shift, turn = nearest_pose(walls, placement.apply(walls)) @ (loaded.moved or AT_REST)
+        transforms.append({"x": shift.real, "y": shift.imag, "yaw": math.remainder(turn, math.tau)})
+
+    updated = upkeep.permanent if arguments.permanent else upkeep.current.grid
+    grid = upkeep.corrected(updated, settings, edits)
+    for note in notes_on(edits, grid):
+        log.info("%s: %s", arguments.edits, note)
+    save_map(grid, job.map)
+    mask_path = save_keepout(keepout_mask(edits, grid), grid, job.map) if arguments.edits else None
+    if job.report:
+        write_files({job.report: encode_picture(draw_update(upkeep, updated, grid), job.report)})
+    summary = {
+        "base": str(job.input),
+        "inputs": list(map(str, arguments.visits)),
+        "output": str(map_paths(job.map)[1]),
+        "width": grid.cells.shape[1],
+        "height": grid.cells.shape[0],
+        "resolution": grid.resolution,
+        "origin": list(grid.origin),
+        "transforms": transforms,
+        **list_changes(upkeep, updated, grid),
+        "floor_area_added": round(new_floor_area(upkeep, updated), 2),
+        "keepout": mask_path and str(mask_path),
+    }
+    print(json.dumps(summary, indent=2) if arguments.json else _describe(summary))
+
+
+def _guesses(arguments: Namespace) -> list[Planar | None]:
+    form, count = "--pose takes X Y YAW, in metres and radians", len(arguments.visits)
+    numbers = [read_numbers(words, (3,), form) for words in arguments.pose or []]
+    guesses: list[Planar | None] = [Planar(complex(x, y), yaw) for x, y, yaw in numbers]
+    if len(guesses) not in (0, 1, count):
+        raise InputError(
+            f"--pose is given {len(guesses)} times: give it once, or once for each NEW"
+        )
+    return guesses if len(guesses) == count else (guesses or [None]) * count
+
+
+def _describe(summary: dict[str, Any]) -> str:
+    heading = "{base} -> {output}\n  {width} x {height} cells of {resolution:g} m"
+    lines = [(heading + ", with {floor_area_added:,.1f} m2 of new floor").format(**summary)]
+    for path, pose in zip(summary["inputs"], summary["transforms"], strict=True):
+        lines.append(f"{path} lies at x {pose['x']:.2f}, y {pose['y']:.2f}, yaw {pose['yaw']:.3f}")
+    for name, kind in KINDS.items():
+        if things := summary[name]:
+            lines.append(f"{len(things)} {kind.label}{kind.advice}:")
+            lines += [
+                "  {length:.1f} m long at ({x:.1f}, {y:.1f})".format(**t) for t in things[:LISTED]
+            ]
+            lines += [f"  and {len(things) - LISTED} smaller; --json lists all"] * (
+                len(things) > LISTED
+            )
+    if not any(summary[name] for name in KINDS):
+        lines.append("nothing appeared, and nothing went")
+    if summary["keepout"]:
+        lines.append(f"keep-outs in {summary['keepout']}")
+    return "\n  ".join(lines)

@@ -1,0 +1,1 @@
+"""Keep a map current from later visits. Start at `upkeep.py`."""

@@ -1,0 +1,73 @@
+"""What one visit shows to have been put down or taken away.
+
+Across visits the building is L, and what has moved is S. A large change, or one that a recording
+proves, is believed at once. A small one may be a passer-by, or a leg that SLAM has missed, so it
+goes through the same split across time as the looks of a recording.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...arrays import Mask, Points
+from ...cleaning.evidence import NEAR, Scale
+from ...cleaning.marks import STANCE
+from ...cleaning.masks import Groups, grow, points_of, shrink
+from ...cleaning.patterns import nearest_posts, regular_posts
+from ...cleaning.settings import Settings
+from ...tracking.reference import Reference
+from ..scans.history import TILE
+from ..scans.split import LOOKS, split
+from .visit import Layers
+
+VISIT_LOOKS = 12  # that a visit counts for: two outvote what went before, and one does not
+
+
+def changes(
+    old: Reference, seen: Layers, visits: Sequence[Reference], settings: Settings
+) -> tuple[Mask, Mask]:
+    """Return the obstacles that have appeared in `old`, and those that are gone.
+
+    `visits` are all that the lidar reported so far, and end with the one that is `seen`.
+    """
+    scale = Scale(old.grid.resolution)
+
+    def lasting(cells: Mask, proof: Mask, others: Mask, *, is_there: bool) -> Mask:
+        # What lies near an obstacle of the other side is that obstacle, mapped a little off.
+        apart = cells & ~grow(others, old.reach)
+        core = apart & proof & ~grow(others, max(scale.span(NEAR), old.reach))
+        groups = Groups.of(apart)
+        cells = cells & grow(groups.joined_to(core), old.reach + 1)
+        pieces = Groups.of(cells)
+        is_change = pieces.touching(core)
+        is_small = is_change & (pieces.lengths(cells) + 0.5 < scale.span(settings.max_speck))
+        is_small &= ~pieces.touching(core & seen.sure)
+        if is_small.any():
+            posts, closest = pieces.centres(cells)[is_small], max(1, scale.span(STANCE) - 0.5)
+            is_small[is_small] = ~regular_posts(
+                posts, nearest_posts(posts), scale.grain, closest, int(seen.floor.sum())
+            )
+        small = pieces.paint(is_small)
+        small[small] = _stays(points_of(small), old, visits, was_there=not is_there) == is_there
+        return pieces.paint(is_change & ~is_small) | pieces.joined_to(small)
+
+    appeared = lasting(seen.obstacle & old.floor, seen.hit, old.obstacle, is_there=True)
+    through = shrink(seen.floor, 1) & seen.crossed
+    return appeared, lasting(old.obstacle & seen.floor, through, seen.obstacle, is_there=False)
+
+
+def _stays(cells: Points, old: Reference, visits: Sequence[Reference], *, was_there: bool) -> Mask:
+    """Tell in which `cells` something stays. Those that change together in a tile do so sooner."""
+    places, history = (
+        old.grid.places(cells),
+        np.full(len(cells), was_there * (2**LOOKS - 1), np.uint32),
+    )
+    for visit in visits:
+        hit = visit.holds(visit.near_walls, places)
+        seen = hit | visit.holds(visit.floor, places)
+        history[seen] = history[seen] << VISIT_LOOKS | hit[seen] * np.uint32(2**VISIT_LOOKS - 1)
+    tiles, stays = cells.real // TILE + 1j * (cells.imag // TILE), np.zeros(len(cells), bool)
+    for tile in np.unique(tiles):
+        rows = history[tiles == tile]
+        stays[tiles == tile] = split(rows, np.full(len(rows), LOOKS, np.uint8)).stays
+    return stays
