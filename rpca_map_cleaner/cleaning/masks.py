@@ -147,13 +147,14 @@ class Groups:
         np.add.at(sums, self.labels[mask], points_of(mask))
         return np.asarray(sums / np.maximum(self.tally(mask), 1))
 
-    def lengths(self, mask: Mask) -> Floats:
-        """Return how far apart the furthest cells of `mask` in each group are, edge to edge."""
-        turned = np.outer(points_of(mask), np.exp(1j * np.pi * np.arange(8) / 8)).real
-        low, high = np.full((self.count, 8), np.inf), np.full((self.count, 8), -np.inf)
+    def extents(self, mask: Mask) -> tuple[Floats, Floats]:
+        """Return the length and the width of the cells of `mask` in each group, at any angle."""
+        turned = np.outer(points_of(mask), np.exp(1j * np.linspace(0, np.pi, 16, False))).real
+        low, high = np.full((self.count, 16), np.inf), np.full((self.count, 16), -np.inf)
         np.minimum.at(low, self.labels[mask], turned)
         np.maximum.at(high, self.labels[mask], turned)
-        return np.asarray(np.maximum((high - low).max(axis=1) + 1, 0))
+        spans = np.maximum(high - low + 1, 0)
+        return spans.max(axis=1), spans.min(axis=1)
 
     def paint(self, chosen: Mask) -> Mask:
         """Return the cells of the `chosen` groups."""

@@ -99,6 +99,6 @@ def _changed(upkeep: Upkeep, updated: Grid, result: Grid) -> dict[str, Mask]:
 
 def _things(cells: Mask, grid: Grid) -> list[dict[str, float]]:
     groups = Groups.of(grow(cells, Scale(grid.resolution).span(NEAR)))
-    places, lengths = grid.places(groups.centres(cells)), groups.lengths(cells) * grid.resolution
+    places, lengths = grid.places(groups.centres(cells)), groups.extents(cells)[0] * grid.resolution
     rows = np.column_stack([places.real, places.imag, lengths])[1:].round(2).tolist()
     return [{"x": x, "y": y, "length": n} for x, y, n in sorted(rows, key=lambda row: -row[2])]

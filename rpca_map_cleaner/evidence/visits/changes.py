@@ -12,7 +12,7 @@ import numpy as np
 from ...arrays import Mask, Points
 from ...cleaning.evidence import NEAR, Scale
 from ...cleaning.marks import STANCE
-from ...cleaning.masks import Groups, grow, points_of, shrink
+from ...cleaning.masks import Groups, grow, shrink, wide_parts
 from ...cleaning.patterns import nearest_posts, regular_posts
 from ...cleaning.settings import Settings
 from ...tracking.reference import Reference
@@ -21,6 +21,9 @@ from ..scans.split import LOOKS, split
 from .visit import Layers
 
 VISIT_LOOKS = 12  # that a visit counts for: two outvote what went before, and one does not
+SOLID = 0.25  # metres across a place that no ray has crossed; a person's leg hides less
+SWAY = 2  # times `max_speck`: the marks of a person who stands, with nothing solid among them
+CORE = 0.25  # the share of a change that must be clear of the other side's obstacles
 
 
 def changes(
@@ -32,28 +35,34 @@ def changes(
     """
     scale = Scale(old.grid.resolution)
 
-    def lasting(cells: Mask, proof: Mask, others: Mask, *, is_there: bool) -> Mask:
+    def lasting(cells: Mask, proof: Mask, others: Mask, solid: Mask, *, is_there: bool) -> Mask:
         # What lies near an obstacle of the other side is that obstacle, mapped a little off.
         apart = cells & ~grow(others, old.reach)
         core = apart & proof & ~grow(others, max(scale.span(NEAR), old.reach))
         groups = Groups.of(apart)
-        cells = cells & grow(groups.joined_to(core), old.reach + 1)
+        is_apart = groups.tally(core) > CORE * groups.tally(apart & proof)
+        cells = cells & grow(groups.paint(is_apart), old.reach + 1)
         pieces = Groups.of(cells)
         is_change = pieces.touching(core)
-        is_small = is_change & (pieces.lengths(cells) + 0.5 < scale.span(settings.max_speck))
+        specks = (pieces.extents(cells)[0] + 0.5) / np.where(pieces.touching(solid), 1, SWAY)
+        is_small = is_change & (specks < scale.span(settings.max_speck))
         is_small &= ~pieces.touching(core & seen.sure)
         if is_small.any():
             posts, closest = pieces.centres(cells)[is_small], max(1, scale.span(STANCE) - 0.5)
             is_small[is_small] = ~regular_posts(
                 posts, nearest_posts(posts), scale.grain, closest, int(seen.floor.sum())
             )
-        small = pieces.paint(is_small)
-        small[small] = _stays(points_of(small), old, visits, was_there=not is_there) == is_there
-        return pieces.paint(is_change & ~is_small) | pieces.joined_to(small)
+        centres = pieces.centres(cells)[is_small]
+        is_change[is_small] = _stays(centres, old, visits, was_there=not is_there) == is_there
+        return pieces.paint(is_change)
 
-    appeared = lasting(seen.obstacle & old.floor, seen.hit, old.obstacle, is_there=True)
+    # Rays cross the place where someone stood, but never the inside of a box.
+    solid = grow(wide_parts(~seen.crossed, scale.cells(SOLID)))
+    appeared = lasting(seen.obstacle & old.floor, seen.hit, old.obstacle, solid, is_there=True)
     through = shrink(seen.floor, 1) & seen.crossed
-    return appeared, lasting(old.obstacle & seen.floor, through, seen.obstacle, is_there=False)
+    return appeared, lasting(
+        old.obstacle & seen.floor, through, seen.obstacle, old.obstacle, is_there=False
+    )
 
 
 def _stays(cells: Points, old: Reference, visits: Sequence[Reference], *, was_there: bool) -> Mask:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...arrays import Mask
-from ...cleaning.evidence import Evidence
+from ...arrays import Floats, Mask
+from ...cleaning.evidence import NEAR, Evidence
 from ...cleaning.masks import DIAGONAL, Groups, distance_to, grow, shrink, spread
 from ...cleaning.outline import connected_ways
 from ...cleaning.settings import CRACK
@@ -11,28 +11,40 @@ from ...cleaning.windows import widened
 from .visit import Layers
 
 FOOTPRINT = 1.5  # m2 that furniture may hide; a flight of stairs takes more
-FURNITURE = 2.5  # metres across a thing that stands free, past which it is a wall
+FURNITURE = 2.0  # metres across a thing, past which it is a wall
 DRIVEN = 1.5  # metres behind a wall within which the robot's track shows that there is floor
 DOORWAY = 0.25  # metres; a door that leaves no way for this radius is as good as shut
 DETOUR = 2.0  # metres around a new obstacle within which there must be a way past it
 DEEP = 0.8  # of its length, or in metres: what lies deeper behind it is not just its footprint
 
 
-def contested(gone: Mask, old: Evidence, seen: Layers) -> Mask:
-    """Return the walls among `gone` that part the floor from space which may be no floor."""
-    radius, beside = old.span(CRACK), 2 * DIAGONAL * old.grain
+def contested(gone: Mask, old: Evidence, seen: Layers) -> tuple[Mask, Mask]:
+    """Return the walls among `gone` that part the floor from what may be no floor, and that space."""
+    radius, beside, steps = old.span(CRACK), 2 * DIAGONAL * old.grain, old.cells(DRIVEN)
     beyond = seen.floor & ~(old.obstacle | _home(old))
-    parts = Groups.of(beyond, 4)
-    is_open = parts.touching(
-        _frontier(seen.floor, ~(seen.floor | seen.obstacle) & old.unknown, old)
-    )
-    unproved = parts.paint(is_open | (parts.tally(beyond) * old.resolution**2 > FOOTPRINT))
-    proved = spread(seen.driven & unproved, unproved, old.cells(DRIVEN))
+    parts, unseen = Groups.of(beyond, 4), old.unknown & ~(seen.floor | seen.obstacle)
+    areas = parts.tally(beyond) * old.resolution**2
+    areas[parts.touching(_frontier(seen.floor, unseen, old))] = np.inf
     pieces = Groups.of(grow(gone, radius))
-    is_wall = pieces.touching(grow(old.obstacle & ~gone, radius))
-    is_wall |= pieces.lengths(gone) > old.span(FURNITURE)
-    is_wall &= pieces.touching(gone & grow(unproved, beside))
-    return gone & pieces.paint(is_wall & ~pieces.touching(gone & grow(proved, beside)))
+    lengths, widths = pieces.extents(gone)
+
+    def borders(space: Mask) -> Mask:
+        return pieces.touching(gone & grow(space, beside))
+
+    is_short = lengths < old.span(FURNITURE)
+    is_wall = np.where(
+        is_short & ~_is_straight(lengths, widths, old),
+        borders(parts.paint(areas > 2 * FOOTPRINT)),  # it has a footprint and a shadow
+        borders(parts.paint(areas > FOOTPRINT)),
+    )
+    is_wall &= ~is_short | pieces.touching(grow(old.obstacle & ~gone, radius))
+    is_wall &= ~borders(spread(seen.driven & beyond, beyond, steps))
+    walls = gone & pieces.paint(is_wall)
+    return walls, spread(beyond & grow(walls, beside), beyond, steps)
+
+
+def _is_straight(lengths: Floats, widths: Floats, scale: Evidence) -> Mask:
+    return np.asarray(widths < scale.span(NEAR) + lengths / 10)
 
 
 def _home(old: Evidence) -> Mask:
@@ -53,11 +65,12 @@ def shut_doors(appeared: Mask, floor: Mask, scale: Evidence, robot_radius: float
     """Return the pieces of `appeared` that close a way over `floor`."""
     from scipy.ndimage import find_objects  # slow to import
 
-    shut = np.zeros_like(appeared)
-    for radius in map(scale.span, {robot_radius, max(robot_radius, DOORWAY)}):
-        before, taken = shrink(floor, radius), grow(appeared, radius)
+    shut, things = np.zeros_like(appeared), Groups.of(appeared)
+    leaves = things.paint(_is_straight(*things.extents(appeared), scale))
+    for cells, radius in (appeared, scale.span(robot_radius)), (leaves, scale.span(DOORWAY)):
+        before, taken = shrink(floor, radius), grow(cells, radius)
         pieces = Groups.of(taken)
-        depths = DEEP * np.maximum(pieces.lengths(appeared), scale.span(1.0))
+        depths = DEEP * np.maximum(pieces.extents(cells)[0], scale.span(1.0))
         for number, box in enumerate(find_objects(pieces.labels), 1):
             window = widened(box, int(max(scale.span(DETOUR), 1.5 * depths[number])))
             piece, ways = pieces.labels[window] == number, before[window]
@@ -67,5 +80,5 @@ def shut_doors(appeared: Mask, floor: Mask, scale: Evidence, robot_radius: float
             # It closes a way if two of its sides were joined before.
             joined = connected_ways(ways, radius).labels[sides]
             if len(np.unique(after.labels[sides])) > len(np.unique(joined)):
-                shut[window] |= piece
-    return shut & appeared
+                shut[window] |= piece & cells[window]
+    return shut

@@ -57,8 +57,9 @@ class Upkeep:
         report = Reference(old.grid.with_cells(trinary_cells(seen.hit, seen.crossed)))
 
         appeared, gone = changes(old, seen, (*self.visits, report), settings)
-        walls = contested(gone, evidence, seen)
-        grown = _grown(evidence, gone & ~walls, seen)
+        walls, behind = contested(gone, evidence, seen)
+        # Were it floor behind a contested wall, the next update would clear that wall.
+        grown = _grown(evidence, gone & ~walls, seen).without(behind & evidence.unknown)
         doors = shut_doors(appeared, grown.floor, evidence, settings.robot_radius)
         cells = _furnished(grown, appeared & ~doors, seen)
 
