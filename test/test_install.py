@@ -7,7 +7,6 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -59,9 +58,12 @@ def clone(tmp_path):
 
 @pytest.fixture(scope="module")
 def venv(tmp_path_factory):
-    """The bin folder of an environment without ROS. The tests share its libraries, to save time."""
+    """The bin folder of an environment without ROS. The tests share its libraries, to save time.
+
+    It has the machine's default Python, which may be newer than any that rclpy is built for.
+    """
     folder = tmp_path_factory.mktemp("venv")
-    run(sys.executable, "-m", "venv", folder, cwd=folder)
+    run("python3", "-m", "venv", folder, cwd=folder)
     return folder / "bin"
 
 

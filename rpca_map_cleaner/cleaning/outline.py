@@ -60,7 +60,7 @@ def find_building(
     side = max(evidence.cells(PATCH), 5)  # smaller patches would cost more memory than the map
     patches = _patches(ways, side)
     outline = WALL_GAIN * patches.tally(walled) - OPEN_COST * patches.tally(opened)
-    gain = patches.tally(ways) * cell**2 + outline * cell
+    gain: Floats = patches.tally(ways) * cell**2 + outline * cell
     gain[patches.touching(evidence.driven & ways)] = np.inf
     # Borders run along the axes, which makes a line 4 / pi times as long on average.
     cost = OPEN_COST * cell * np.pi / 4
@@ -127,12 +127,11 @@ def _patches(ways: Mask, side: int) -> Groups:
 
 def _borders(patches: Groups, side: int) -> Integers:
     """Return the two patches, as (2, n), at each side of a cell that parts them."""
-    pairs = np.hstack(
-        [
-            np.stack([labels[side - 1 : -1 : side].ravel(), labels[side::side].ravel()])
-            for labels in (patches.labels, patches.labels.T)
-        ]
+    before, after = (
+        np.append(patches.labels[cut], patches.labels.T[cut])
+        for cut in (slice(side - 1, -1, side), slice(side, None, side))
     )
+    pairs = np.stack([before, after])
     return np.asarray(pairs.compress((pairs[0] > 0) & (pairs[1] > 0), axis=1))
 
 

@@ -73,7 +73,7 @@ def _resample(cells: Cells, placement: Pose, size: tuple[int, int]) -> Cells:
     nearest = cv2.warpAffine(
         (cells - UNKNOWN).view(np.uint8), matrix, size, flags=cv2.INTER_NEAREST
     )
-    result = np.asarray(nearest).view(np.int8) + np.int8(UNKNOWN)
+    result: Cells = np.asarray(nearest).view(np.int8) + np.int8(UNKNOWN)
     # Sampling alone skips cells of a thin wall, so its cells and their links are carried over.
     walls = linked_outline(cells == OCCUPIED)
     placed = placement.apply(np.column_stack([walls.real, walls.imag]) + 0.5)

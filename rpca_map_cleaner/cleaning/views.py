@@ -88,7 +88,7 @@ def _reachable(evidence: Evidence, building: Building, closed: Mask, radius: flo
     # The cut may reach a patch past an opening, so it takes more than a touch to be in a room.
     sizes, in_rooms = parts.tally(passable), parts.tally(building.rooms)
     stays = in_rooms > np.minimum(sizes / 2, SMALLEST / area)
-    stays |= sizes > max(in_rooms.sum(), HALL / 2 / area)  # a yard beside a shed
+    stays |= sizes > max(int(in_rooms.sum()), HALL / 2 / area)  # a yard beside a shed
     stays |= parts.tally(building.inside) * area > HALL
     stays |= parts.touching(passable & evidence.sure)  # seen through a door that has shut since
     stays |= parts.tally(passable & ~closed) * area > NEAR**2

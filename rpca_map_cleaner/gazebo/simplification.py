@@ -103,7 +103,8 @@ class _Outline:
         return bool(safe)
 
     def _is_close(self, run: Points) -> bool:
-        samples = np.linspace(run[0], run[-1], int(4 * abs(run[-1] - run[0])) + 2)
+        count = int(4 * abs(run[-1] - run[0])) + 2
+        samples = np.linspace(run[0], run[-1], count, dtype=complex)
         return bool(
             _distances(run, run[[0, -1]]).max() <= self._tolerance + SLACK
             and _near_solid(samples, self._solid, self._tolerance).all()

@@ -35,7 +35,7 @@ class Components:
 
     def reconstruct(self, scores: Floats) -> Floats:
         """Return the samples (..., features) that have these scores (..., k)."""
-        return self.mean + self.scale * (scores @ self.modes)
+        return np.asarray(self.mean + self.scale * (scores @ self.modes))
 
 
 def pca(

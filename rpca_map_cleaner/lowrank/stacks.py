@@ -42,7 +42,7 @@ def diagonals(stack: Floats) -> Floats:
 def squared_norms(stack: Floats) -> Floats:
     """Return each matrix's sum of squares, as a BLAS dot product: one pass and no temporary."""
     rows = stack.reshape(len(stack), 1, -1)
-    return rows @ transposed(rows)
+    return np.asarray(rows @ transposed(rows))
 
 
 def norms(stack: Floats) -> Floats:

@@ -115,7 +115,7 @@ def _orthonormal_rows(rows: Floats) -> Floats:
     lengths = np.sqrt(diagonals(gram))[:, None] + np.finfo(np.float32).tiny
     gram /= lengths * transposed(lengths)
     diagonals(gram)[:] += RIDGE
-    return ((np.linalg.inv(np.linalg.cholesky(gram)) / lengths) @ precise).astype(np.float32)
+    return np.asarray((np.linalg.inv(np.linalg.cholesky(gram)) / lengths) @ precise, np.float32)
 
 
 def _orthonormalise(vectors: Floats) -> None:

@@ -105,7 +105,7 @@ class _Floor:
         count, parts = cv2.connectedComponents((room >= BODY_RADIUS).view(np.uint8))
         if count == 1:
             raise InputError(f"the map has no free place {2 * BODY_RADIUS:g} m wide for the robot")
-        self._open: Mask = parts == 1 + np.bincount(parts.ravel())[1:].argmax()
+        self._open: Mask = parts == 1 + np.bincount(parts.astype(int).ravel())[1:].argmax()
         self._room = np.where(self._open, room, 0)
         across = np.array([-1, 0, 1])
         self._neighbours = np.add.outer(across * room.shape[1], across).ravel()

@@ -56,7 +56,7 @@ class Route(NamedTuple):
         )
         pulls = [
             Step(origin, at, places.pick(i), LOCATED.information, True)
-            for i, at in enumerate(stations)
+            for i, at in enumerate(stations.tolist())
         ]
         # Before a jump, SLAM's poses may be in another frame. They pull only where they agree.
         told, tracked = places.steps(), self.chain.pick(stations).steps()

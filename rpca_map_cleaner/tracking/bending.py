@@ -68,7 +68,7 @@ def bent_onto(known: Surfaces, moving: Surfaces, pose: Planar) -> Placement:
     stride = 1 + len(moving) // POINTS
     moving = moving[::stride].moved(pose)
     corner, sides = extent_of(moving.points)
-    mesh = max(MESH, sides.max() / NODES)
+    mesh = max(MESH, float(sides.max()) / NODES)
     field = Placement(pose, corner, mesh, np.zeros((sides // mesh + 2).astype(int), complex))
     nodes, weights = field.nodes_around(moving.points)
     layout = nodes.T.ravel(), np.arange(0, nodes.size + 1, 4)

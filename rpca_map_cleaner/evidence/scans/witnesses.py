@@ -78,7 +78,7 @@ class Witnesses:
         self._sweeps.append(sweep)
         self._ahead = np.vstack([self._ahead, ahead])[-WITNESSES:]
         self._around = np.vstack([self._around, around])[-WITNESSES:]
-        self._last_time, self._reach = time, max(self._reach, sweep.outline[1].max(initial=0))
+        self._last_time, self._reach = time, float(sweep.outline[1].max(initial=self._reach))
 
     def _votes(self, sweep: Sweep, points: Points) -> Votes:
         offsets = np.array([[sweep.origin - each.origin] for each in self._sweeps], np.complex64)

@@ -19,7 +19,7 @@ DEEP = 0.8  # of its length, or in metres: what lies deeper behind it is not jus
 
 
 def contested(gone: Mask, old: Evidence, seen: Layers) -> tuple[Mask, Mask]:
-    """Return the walls among `gone` that part the floor from what may be no floor, and that space."""
+    """Return the walls in `gone` that part the floor from what may be none, and that space."""
     radius, beside, steps = old.span(CRACK), 2 * DIAGONAL * old.grain, old.cells(DRIVEN)
     beyond = seen.floor & ~(old.obstacle | _home(old))
     parts, unseen = Groups.of(beyond, 4), old.unknown & ~(seen.floor | seen.obstacle)
