@@ -183,7 +183,7 @@ def _changes_seen(day: Day, true: Grid, shown: dict[Box, np.ndarray]) -> tuple[l
     """Return the cells of the boxes first seen today, and of those first seen to be gone."""
     put, taken, hit = [], [], true.cells == OCCUPIED
     boxes = {box: _cells_of(day, box, true) for box in day.plan.boxes}
-    others = grow((day.world.truth(true).cells == OCCUPIED), 2)
+    others = grow(hit | (day.world.truth(true).cells == OCCUPIED), 2)  # as where someone stood
     for box, cells in list(shown.items()):
         if box not in boxes and (true.cells[cells] == FREE).sum() >= 0.7 * cells.sum():
             taken += [cells & ~others] * bool((shown.pop(box) & ~others).sum() >= 6)

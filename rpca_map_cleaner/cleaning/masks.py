@@ -147,6 +147,12 @@ class Groups:
         np.add.at(sums, self.labels[mask], points_of(mask))
         return np.asarray(sums / np.maximum(self.tally(mask), 1))
 
+    def directions(self, mask: Mask) -> Floats:
+        """Return the angle along which the cells of `mask` stretch in each group."""
+        labels, squares = self.labels[mask], np.zeros(self.count, complex)
+        np.add.at(squares, labels, (points_of(mask) - self.centres(mask)[labels]) ** 2)
+        return np.asarray(np.angle(squares) / 2)
+
     def extents(self, mask: Mask) -> tuple[Floats, Floats]:
         """Return the length and the width of the cells of `mask` in each group, at any angle."""
         turned = np.outer(points_of(mask), np.exp(1j * np.linspace(0, np.pi, 16, False))).real

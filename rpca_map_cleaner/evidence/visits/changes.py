@@ -54,7 +54,9 @@ def changes(
             )
         centres = pieces.centres(cells)[is_small]
         is_change[is_small] = _stays(centres, old, visits, was_there=not is_there) == is_there
-        return pieces.paint(is_change)
+        # The far face of a box is a row of dots.
+        is_beside = pieces.touching(solid & grow(pieces.paint(is_change), scale.span(NEAR)))
+        return pieces.paint(is_change | is_beside)
 
     # Rays cross the place where someone stood, but never the inside of a box.
     solid = grow(wide_parts(~seen.crossed, scale.cells(SOLID)))

@@ -4,7 +4,16 @@ import numpy as np
 
 from ...arrays import Floats, Mask
 from ...cleaning.evidence import NEAR, Evidence
-from ...cleaning.masks import DIAGONAL, Groups, distance_to, grow, shrink, spread
+from ...cleaning.masks import (
+    DIAGONAL,
+    Groups,
+    distance_to,
+    grow,
+    sample,
+    shrink,
+    spread,
+    wide_parts,
+)
 from ...cleaning.outline import connected_ways
 from ...cleaning.settings import CRACK
 from ...cleaning.windows import widened
@@ -13,6 +22,7 @@ from .visit import Layers
 FOOTPRINT = 1.5  # m2 that furniture may hide; a flight of stairs takes more
 FURNITURE = 2.0  # metres across a thing, past which it is a wall
 DRIVEN = 1.5  # metres behind a wall within which the robot's track shows that there is floor
+DOOR = 1.2  # metres; a wall goes on past gaps of this width in all
 DOORWAY = 0.25  # metres; a door that leaves no way for this radius is as good as shut
 DETOUR = 2.0  # metres around a new obstacle within which there must be a way past it
 DEEP = 0.8  # of its length, or in metres: what lies deeper behind it is not just its footprint
@@ -21,26 +31,32 @@ DEEP = 0.8  # of its length, or in metres: what lies deeper behind it is not jus
 def contested(gone: Mask, old: Evidence, seen: Layers) -> tuple[Mask, Mask]:
     """Return the walls in `gone` that part the floor from what may be none, and that space."""
     radius, beside, steps = old.span(CRACK), 2 * DIAGONAL * old.grain, old.cells(DRIVEN)
-    beyond = seen.floor & ~(old.obstacle | _home(old))
-    parts, unseen = Groups.of(beyond, 4), old.unknown & ~(seen.floor | seen.obstacle)
-    areas = parts.tally(beyond) * old.resolution**2
-    areas[parts.touching(_frontier(seen.floor, unseen, old))] = np.inf
-    pieces = Groups.of(grow(gone, radius))
+    hidden = ~(old.obstacle | seen.obstacle | _home(old))
+    rooms = Groups.of(roomy := wide_parts(hidden, old.cells(2 * CRACK)), 4)
+    pieces, beyond = Groups.of(grow(gone, radius)), hidden & seen.floor
     lengths, widths = pieces.extents(gone)
 
     def borders(space: Mask) -> Mask:
-        return pieces.touching(gone & grow(space, beside))
+        return pieces.touching(gone & grow(space & beyond, beside))
 
-    is_short = lengths < old.span(FURNITURE)
-    is_wall = np.where(
-        is_short & ~_is_straight(lengths, widths, old),
-        borders(parts.paint(areas > 2 * FOOTPRINT)),  # it has a footprint and a shadow
-        borders(parts.paint(areas > FOOTPRINT)),
-    )
-    is_wall &= ~is_short | pieces.touching(grow(old.obstacle & ~gone, radius))
+    rest = Groups.of(stays := old.obstacle & ~gone)
+    built = rest.paint(rest.tally(stays) > old.span(DOOR) * old.grain)
+    is_straight = _is_straight(lengths, widths, old)
+    is_fixed = (lengths > old.span(FURNITURE)) | ~is_straight & pieces.touching(grow(built, radius))
+    is_wall = is_fixed & borders(rooms.paint(rooms.tally(roomy) * old.resolution**2 > FOOTPRINT))
+    is_wall |= is_straight & _is_in_line(pieces, gone, lengths, old) & borders(roomy)
     is_wall &= ~borders(spread(seen.driven & beyond, beyond, steps))
     walls = gone & pieces.paint(is_wall)
     return walls, spread(beyond & grow(walls, beside), beyond, steps)
+
+
+def _is_in_line(pieces: Groups, cells: Mask, lengths: Floats, old: Evidence) -> Mask:
+    """Tell which `pieces` lead to another obstacle at both ends, as a part of a wall does."""
+    centres, axes = pieces.centres(cells), np.exp(1j * pieces.directions(cells))
+    gaps = np.arange(old.span(NEAR), old.span(DOOR))[:, None]
+    near = grow(old.obstacle, old.span(NEAR / 2))
+    ends = (sample(near, centres + way * (lengths / 2 + gaps) * axes) for way in (1, -1))
+    return np.asarray(sum(np.where(end, gaps, np.inf).min(axis=0) for end in ends) < old.span(DOOR))
 
 
 def _is_straight(lengths: Floats, widths: Floats, scale: Evidence) -> Mask:
@@ -80,5 +96,5 @@ def shut_doors(appeared: Mask, floor: Mask, scale: Evidence, robot_radius: float
             # It closes a way if two of its sides were joined before.
             joined = connected_ways(ways, radius).labels[sides]
             if len(np.unique(after.labels[sides])) > len(np.unique(joined)):
-                shut[window] |= piece & cells[window]
+                shut[window] |= piece & appeared[window]
     return shut

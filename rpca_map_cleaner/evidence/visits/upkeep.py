@@ -17,8 +17,8 @@ from ...cleaning.settings import CRACK, Settings
 from ...grid import FREE, UNKNOWN, Grid, trinary_cells
 from ...tracking.bending import Placement
 from ...tracking.reference import Reference
-from .changes import changes
-from .guards import DETOUR, FOOTPRINT, contested, shut_doors
+from .changes import SWAY, changes
+from .guards import DETOUR, DOOR, FOOTPRINT, contested, shut_doors
 from .visit import Layers, Visit
 
 NOWHERE = np.zeros(0, complex)
@@ -59,7 +59,8 @@ class Upkeep:
         appeared, gone = changes(old, seen, (*self.visits, report), settings)
         walls, behind = contested(gone, evidence, seen)
         # Were it floor behind a contested wall, the next update would clear that wall.
-        grown = _grown(evidence, gone & ~walls, seen).without(behind & evidence.unknown)
+        grown = _grown(evidence, gone & ~walls, seen, SWAY * evidence.span(settings.max_speck))
+        grown = grown.without(behind & evidence.unknown)
         doors = shut_doors(appeared, grown.floor, evidence, settings.robot_radius)
         cells = _furnished(grown, appeared & ~doors, seen)
 
@@ -101,7 +102,7 @@ def _box(cells: Points, margin: float) -> tuple[int, int, int, int]:
     return bottom, left, top, right
 
 
-def _grown(old: Evidence, gone: Mask, seen: Layers) -> Evidence:
+def _grown(old: Evidence, gone: Mask, seen: Layers, speck: float) -> Evidence:
     """Clear what is `gone`, and add the new floor that a robot could reach, with its walls."""
     radius, floor = old.span(CRACK), old.floor | gone
     passable = floor | seen.floor & old.unknown
@@ -112,6 +113,10 @@ def _grown(old: Evidence, gone: Mask, seen: Layers) -> Evidence:
     beside = grow(floor & ~old.floor, DIAGONAL * old.grain)
     beside |= grow(old.floor) & ~grow(old.obstacle, old.span(NEAR))
     found = seen.obstacle & old.unknown & beside
+    # A small mark where a thing stood may be a person. It stays unknown until it is seen again.
+    marks, vacated = Groups.of(seen.obstacle), spread(gone, old.unknown, old.cells(DOOR / 2))
+    is_small = marks.extents(seen.obstacle)[0] < speck
+    found &= ~marks.paint(is_small & marks.touching(vacated)) | seen.sure
     return replace(old, obstacle=old.obstacle & ~gone | found, floor=floor)
 
 
