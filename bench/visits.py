@@ -123,7 +123,7 @@ def judged(history: list[Day], as_bags: bool) -> dict[str, Counter]:
     base = clean(slam_map(first.tour, blank)).grid
     walls = first.world.mark(np.isin(first.world.surfaces, [Surface.WALL, Surface.DARK]), blank)
     upkeep, newest, votes = Upkeep.of(base), base.cells, _votes(base)
-    tallies: dict[str, Counter] = defaultdict(Counter)
+    tallies, earlier = defaultdict(Counter), defaultdict(lambda: base.cells)
     shown = {
         box: _cells_of(first, box, blank) & (base.cells == OCCUPIED) for box in first.plan.boxes
     }
@@ -165,11 +165,12 @@ def judged(history: list[Day], as_bags: bool) -> dict[str, Counter]:
                 walls=kept.sum(),
                 walls_right=(kept & grow(occupied)).sum(),
                 ghosts=(clear & (true.cells == OCCUPIED)).sum(),
-                ghosts_right=(clear & occupied & (base.cells != OCCUPIED)).sum(),
+                ghosts_right=(clear & occupied & (earlier[name] != OCCUPIED)).sum(),
             )
             for door in set(first.plan.doors) - set(day.plan.doors):
                 way = _cells_of(day, (Pose(*door), (DOOR / 2, DOOR / 2)), blank)
                 tally.update(doors=1, doors_right=int(not (occupied & way).any()))
+        earlier = results
     beside = grow(walls, 4) & ~grow(
         np.any([_cells_of(d, b, blank) for d in history for b in set(d.plan.boxes)], axis=0), 4
     )

@@ -42,7 +42,7 @@ def without_body(sweep: Sweep, cells: Mask | None) -> Sweep:
     """Return `sweep` without the returns from the `cells` of a `Body`."""
     if cells is None:
         return sweep
-    is_near = abs(sweep.rays) < REACH
+    is_near: Mask = abs(sweep.rays) < REACH
     return sweep.without(is_near & cells.take(_cells(np.where(is_near, sweep.rays, 0))))
 
 

@@ -90,7 +90,7 @@ ODOMETRY = {
 @pytest.mark.parametrize("fault", ODOMETRY)
 def test_the_track_is_true_when_the_odometry(fault):
     robot = toured(tf=ODOMETRY[fault]())
-    snapshot, track, notes = robot.recorded()
+    snapshot, track, notes, _ = robot.recorded()
     assert (track.frame, track.placed, len(notes)) == ("odom", 200, fault == "is frozen")
     assert_true(robot, track)
     assert straightness(snapshot.solve().grid, OFFICE, 5) > 0.97
@@ -101,7 +101,7 @@ def test_lagging_odometry_spoils_neither_the_sweeps_timing_nor_which_side_is_up(
     world, robot = random_building(building), Robot(live=False).mount()
     route = tour(world, 1.0, turn_rate=1.5)
     robot.run(world, route, 40, faults=Faults(people=6), tf=lagging(seconds))
-    _, track, notes = robot.recorded()
+    _, track, notes, _ = robot.recorded()
     assert notes == []
     assert shape_error(robot, track) < 0.15
 
@@ -125,7 +125,7 @@ def assert_true(robot, track):
 
 def test_the_scans_alone_give_the_track():
     robot = toured(tf=no_tf, lidar=Lidar(rate=7))
-    _, track, notes = robot.recorded()
+    _, track, notes, _ = robot.recorded()
     assert "upright" in notes[0].text
     assert track.placed > 0.95 * 280
     assert shape_error(robot, track) < 0.15
@@ -143,14 +143,14 @@ def test_odometry_that_runs_backwards_gives_the_same_shape():
 @pytest.mark.parametrize("yaw", [math.pi, -1.2])
 def test_a_wrong_mount_is_found_and_named(yaw):
     robot = toured(mount=flat(0, 0, yaw))
-    snapshot, _, (note,) = robot.recorded()
+    snapshot, _, (note,), _ = robot.recorded()
     assert "degrees from where TF has it" in note.text
     assert straightness(snapshot.solve().grid, OFFICE) > 0.8
 
 
 def test_an_upside_down_lidar_does_not_mirror_the_map():
     robot = toured(tf=drifting(), edit=upside_down)
-    _, track, (note,) = robot.recorded()
+    _, track, (note,), _ = robot.recorded()
     assert "upside down" in note.text
     assert_true(robot, track)
 
@@ -216,7 +216,7 @@ def test_a_stretch_that_other_scans_see_through_is_never_mapped(laps):
         with pytest.raises(InputError, match="cannot be tracked"):
             robot.recorded()
     else:
-        snapshot, _, notes = robot.recorded()
+        snapshot, _, notes, _ = robot.recorded()
         assert notes[-1].text.endswith("scans could not be placed")
         assert straightness(snapshot.solve().grid, world, 3) > 0.99
 
@@ -281,7 +281,7 @@ def test_the_map_lies_in_slams_frame_as_it_last_stood():
 
     for before in (None, flat(3, 1, 0.5), flat(0.5, 0)):
         robot = toured(tf=slam(before, flat(0, 0), 32))
-        snapshot, track, notes = robot.recorded()
+        snapshot, track, notes, _ = robot.recorded()
         assert (track.frame, track.placed, notes) == ("map", 200, [])
         assert_true(robot, track)
         assert straightness(snapshot.solve().grid, OFFICE) > 0.97
@@ -299,7 +299,7 @@ def test_scans_that_fit_nowhere_are_left_out_and_counted():
     robot.run(room(width=1, depth=1.5), standing(0.5, 0.5), 2, tf=no_tf)
     later = Route(office_tour().times - 20, office_tour().poses)
     robot.run(OFFICE, replace(office_tour(), poses=later.poses), 20, tf=no_tf)
-    _, track, notes = robot.recorded()
+    _, track, notes, _ = robot.recorded()
     assert notes[-1].text.endswith("of 210 scans could not be placed")
     assert 190 <= track.placed <= 200
     assert shape_error(robot, track) < 0.15
@@ -321,7 +321,7 @@ def test_odometry_does_not_vouch_for_scans_that_never_fit():
 def test_a_map_frame_on_another_clock_is_not_claimed():
     robot = toured(8)
     robot.messages.insert(0, Transform(9000, "map", "odom", flat(5, 5)))
-    _, track, (note,) = robot.recorded()
+    _, track, (note,), _ = robot.recorded()
     assert (track.frame, note.is_warning) == ("odom", True)
     assert robot.misses(track).max() < 0.25
 

@@ -442,7 +442,7 @@ def recorded(readings):
     recording = Recording(notes)
     for each in readings:
         recording.add(each)
-    return [sweep for _, sweep, _ in recording.solve()[1]], notes.take()
+    return [sweep for _, sweep, _ in recording.solve()[1]()], notes.take()
 
 
 @pytest.mark.parametrize(

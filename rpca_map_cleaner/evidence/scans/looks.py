@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ...arrays import Integers, Pixels, Points
+from ...arrays import Floats, Integers, Pixels, Points
 from ...cleaning.evidence import Scale
 from ...cleaning.masks import shrink
 from ...scan import MIN_RANGE
@@ -79,7 +79,7 @@ def _read_beams(sweep: Sweep, margin: float) -> tuple[Points, Points]:
 
     Only a beam that agrees with a neighbour clears space, and no further than either reaches.
     """
-    ranges = np.maximum(abs(sweep.rays), MIN_RANGE)  # a beam may point straight down
+    ranges: Floats = np.maximum(abs(sweep.rays), MIN_RANGE)  # a beam may point straight down
     padded = np.concatenate([[np.nan], ranges, [np.nan]])
     before, after = padded[:-2], padded[2:]
     slack = SAME_SURFACE + SAME_SURFACE_SHARE * ranges

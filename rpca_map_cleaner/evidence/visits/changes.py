@@ -46,7 +46,7 @@ def changes(
         is_change = pieces.touching(core)
         specks = (pieces.extents(cells)[0] + 0.5) / np.where(pieces.touching(solid), 1, SWAY)
         is_small = is_change & (specks < scale.span(settings.max_speck))
-        is_small &= ~pieces.touching(core & seen.sure)
+        is_small &= is_there | ~pieces.touching(core & seen.sure)
         if is_small.any():
             posts, closest = pieces.centres(cells)[is_small], max(1, scale.span(STANCE) - 0.5)
             is_small[is_small] = ~regular_posts(
