@@ -65,7 +65,7 @@ def _read_scans(
     copy_path: Path | None,
     target: Target | None,
 ) -> Loaded:
-    settings, mount = _scan_settings(arguments), _mount(arguments.mount)
+    settings, mount = _scan_settings(arguments, target), _mount(arguments.mount)
     lead = frame_of(bag, topics[0])
     with copy_of(bag, copy_path) if copy_path else nullcontext() as copy:
         messages = replay(bag, topics, progress=_with_bar, mount=mount, copy=copy)
@@ -100,12 +100,14 @@ def _with_bar(records: Iterable[Record], total: int) -> Iterable[Record]:
     return tqdm(records, total=total, disable=None, leave=False, unit=" messages")
 
 
-def _scan_settings(arguments: Namespace) -> ScanSettings:
-    """Let --resolution stand for --cell-size, rather than be silently ignored."""
+def _scan_settings(arguments: Namespace, target: Target | None) -> ScanSettings:
+    """Without --cell-size, take --resolution, or the cells of a finer `target`."""
     settings = read_settings(arguments, ScanSettings)
-    if "resolution" in arguments and "cell_size" not in arguments:
+    if "cell_size" in arguments:
+        return settings
+    if "resolution" in arguments:
         return replace(settings, cell_size=arguments.resolution)
-    return settings
+    return settings.as_fine_as(target.known.grid.resolution) if target else settings
 
 
 def _mount(words: list[str] | None) -> Rigid | None:

@@ -40,6 +40,8 @@ class UpdateInput(ScanInput):
 
     def scan_settings(self) -> ScanSettings:
         settings = super().scan_settings()
+        if self._start:
+            settings = settings.as_fine_as(self._start.base.resolution)
         return replace(settings, grid_frame=settings.grid_frame or MAP)
 
     def job(self) -> Job | None:

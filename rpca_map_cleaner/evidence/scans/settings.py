@@ -1,8 +1,10 @@
 """The settings of scan cleaning."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...declaration import SettingGroup, setting
+
+FINEST = 0.01  # metres
 
 
 @dataclass(frozen=True)
@@ -10,7 +12,7 @@ class ScanSettings(SettingGroup):
     """How scans become a map. The defaults suit indoor robots among people."""
 
     cell_size: float = setting(
-        0.05, "Side of a cell of the map built from scans", unit="m", limits=(0.01, 0.5)
+        0.05, "Side of a cell of the map built from scans", unit="m", limits=(FINEST, 0.5)
     )
     max_range: float = setting(
         20.0, "Returns from further away are not mapped", unit="m", limits=(1.0, 100.0)
@@ -31,6 +33,10 @@ class ScanSettings(SettingGroup):
         unit="s",
         limits=(0.0, 5.0),
     )
+
+    def as_fine_as(self, resolution: float) -> "ScanSettings":
+        """Return these settings for scans that go into a map with cells of that side."""
+        return replace(self, cell_size=min(self.cell_size, max(resolution, FINEST)))
 
 
 SCAN_DEFAULTS = ScanSettings()
