@@ -88,9 +88,19 @@ def one_cell_each(mask: Mask) -> Points:
 
 def sample(image: Pixels, points: Points) -> Pixels:
     """Return the value of the cell nearest to each point."""
+    return np.asarray(image.take(_nearest_cells(points, image.shape)))
+
+
+def mask_of(points: Points, shape: tuple[int, ...]) -> Mask:
+    """Return the cell nearest to each point."""
+    mask = np.zeros(shape, bool)
+    mask.put(_nearest_cells(points, shape), True)
+    return mask
+
+
+def _nearest_cells(points: Points, shape: tuple[int, ...]) -> Integers:
     rows, columns = (np.rint(part).astype(np.intp) for part in (points.imag, points.real))
-    places = np.ravel_multi_index((rows, columns), image.shape, mode="clip")
-    return np.asarray(image.take(places))
+    return np.asarray(np.ravel_multi_index((rows, columns), shape, mode="clip"))
 
 
 def count_around(mask: Mask, radius: int) -> Pixels:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Mask, Pixels, Points
 from ..cleaning.evidence import NEAR, Scale
-from ..cleaning.masks import Groups, grow
+from ..cleaning.masks import Groups, grow, mask_of
 from ..evidence.visits.upkeep import Upkeep
 from ..formats.shades import to_shades
 from ..grid import FREE, OCCUPIED, UNKNOWN, Grid
@@ -32,6 +32,7 @@ KINDS = {
         "contested", MAGENTA, " (seen through, but kept: it may be glass, or guard a drop)"
     ),
     "kept_open": Kind("kept open", (0, 150, 255), " (seen shut, like a door)"),
+    "unfit": Kind("unfit", (0, 130, 0), " (a map is torn there, so that part was not updated)"),
 }
 
 
@@ -85,15 +86,14 @@ def _changed(upkeep: Upkeep, updated: Grid, result: Grid) -> dict[str, Mask]:
     floor, obstacle = after == FREE, after == OCCUPIED
 
     def drawn(places: Points) -> Mask:
-        cells, mask = updated.cells_at(places).round(), np.zeros(floor.shape, bool)
-        mask[cells.imag.astype(int), cells.real.astype(int)] = True
-        return mask
+        return mask_of(updated.cells_at(places), floor.shape)
 
     return {
         "appeared": obstacle & (before == FREE),
         "went": floor & (before == OCCUPIED),
         "contested": obstacle & drawn(upkeep.contested),
         "kept_open": floor & drawn(upkeep.kept_open),
+        "unfit": obstacle & drawn(upkeep.unfit),
     }
 
 

@@ -1,4 +1,4 @@
-"""The changes that a visit shows but must not make: they would open a drop or shut a door."""
+"""The changes that a visit must not make: they would double a wall, open a drop or shut a door."""
 
 import numpy as np
 
@@ -7,8 +7,10 @@ from ...cleaning.evidence import NEAR, Evidence
 from ...cleaning.masks import (
     DIAGONAL,
     Groups,
+    count_around,
     distance_to,
     grow,
+    mask_of,
     sample,
     shrink,
     spread,
@@ -17,15 +19,30 @@ from ...cleaning.masks import (
 from ...cleaning.outline import connected_ways
 from ...cleaning.settings import CRACK
 from ...cleaning.windows import widened
+from ...tracking.reference import Reference
 from .visit import Layers
 
 FOOTPRINT = 1.5  # m2 that furniture may hide; a flight of stairs takes more
 FURNITURE = 2.0  # metres across a thing, past which it is a wall
 DRIVEN = 1.5  # metres behind a wall within which the robot's track shows that there is floor
+TORN = 3.0  # metres around a place within which its walls say whether a visit fits there
 DOOR = 1.2  # metres; a wall goes on past gaps of this width in all
 DOORWAY = 0.25  # metres; a door that leaves no way for this radius is as good as shut
 DETOUR = 2.0  # metres around a new obstacle within which there must be a way past it
 DEEP = 0.8  # of its length, or in metres: what lies deeper behind it is not just its footprint
+
+
+def unfit(old: Reference, new: Reference) -> Mask:
+    """Return where the outer walls of each map run over the other's floor, as one of them is torn.
+
+    A change to the building disputes the walls of one map alone.
+    """
+    radius, agreed, disputed = round(TORN / old.grid.resolution), [], []
+    for own, other in (old, new), (new, old):
+        shell = mask_of(own.grid.cells_at(own.walls.points[own.is_shell]), own.floor.shape)
+        agreed.append(count_around(shell & other.near_walls, radius))
+        disputed.append(count_around(shell & other.open_floor, radius))
+    return grow(2 * np.minimum(*disputed) > np.minimum(*agreed) + TORN / old.step, radius)
 
 
 def contested(gone: Mask, old: Evidence, seen: Layers) -> tuple[Mask, Mask]:
@@ -67,14 +84,10 @@ def _home(old: Evidence) -> Mask:
     """Return the floor that a robot can use, less the parts that are walled off but lie open."""
     radius = old.span(CRACK)
     parts = connected_ways(ways := shrink(old.floor, radius), radius)
-    is_home = ~parts.touching(grow(_frontier(old.floor, old.unknown, old), radius + 1))
+    frontier = old.floor & grow(old.unknown, 1) & shrink(~old.obstacle, radius)
+    is_home = ~parts.touching(grow(frontier, radius + 1))
     is_home[parts.tally(ways).argmax()] = True
     return spread(parts.paint(is_home), old.floor, 2 * round(radius) + 1)
-
-
-def _frontier(floor: Mask, unknown: Mask, scale: Evidence) -> Mask:
-    """Return the `floor` from which a robot could go on into the `unknown`."""
-    return floor & grow(unknown, 1) & shrink(floor | unknown, scale.span(CRACK))
 
 
 def shut_doors(appeared: Mask, floor: Mask, scale: Evidence, robot_radius: float) -> Mask:

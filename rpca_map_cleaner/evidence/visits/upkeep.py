@@ -18,7 +18,7 @@ from ...grid import FREE, UNKNOWN, Grid, trinary_cells
 from ...tracking.bending import Placement
 from ...tracking.reference import Reference
 from .changes import SWAY, changes
-from .guards import DETOUR, DOOR, FOOTPRINT, contested, shut_doors
+from .guards import DETOUR, DOOR, FOOTPRINT, contested, shut_doors, unfit
 from .visit import Layers, Visit
 
 NOWHERE = np.zeros(0, complex)
@@ -32,10 +32,10 @@ class Upkeep:
     current: Reference
     permanent: Grid  # without what stands where there was floor at any time
     visits: tuple[Reference, ...] = ()  # as the lidar reported them
-    contested: Points = field(
-        default_factory=NOWHERE.copy
-    )  # the places of walls that were seen through, and stay
-    kept_open: Points = field(default_factory=NOWHERE.copy)  # the places of doors that were shut
+    # The places of what the guards held back.
+    contested: Points = field(default_factory=NOWHERE.copy)
+    kept_open: Points = field(default_factory=NOWHERE.copy)
+    unfit: Points = field(default_factory=NOWHERE.copy)
 
     @classmethod
     def of(cls, base: Grid) -> "Upkeep":
@@ -53,7 +53,8 @@ class Upkeep:
         old = Reference(self.current.grid.cut(*_box(outline, DETOUR / self.base.resolution)))
         seen, evidence = visit.laid_on(old.grid, placement), Evidence.of(old.grid)
         driven = Drawing.of(edits, old.grid).driven_in(replace(evidence, driven=seen.driven)).driven
-        seen = seen._replace(driven=driven)
+        torn = unfit(old, Reference(old.grid.with_cells(trinary_cells(seen.obstacle, seen.floor))))
+        seen = Layers(*(layer & ~torn for layer in seen._replace(driven=driven)))
         report = Reference(old.grid.with_cells(trinary_cells(seen.hit, seen.crossed)))
 
         appeared, gone = changes(old, seen, (*self.visits, report), settings)
@@ -69,6 +70,7 @@ class Upkeep:
             visits=(*self.visits, report),
             contested=np.append(self.contested, old.grid.places(points_of(walls))),
             kept_open=np.append(self.kept_open, old.grid.places(points_of(doors))),
+            unfit=np.append(self.unfit, old.grid.places(points_of(torn & old.obstacle))),
         )
 
     def corrected(self, grid: Grid, settings: Settings, edits: Edits) -> Grid:

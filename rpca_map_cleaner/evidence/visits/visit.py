@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from ...arrays import Mask, Points
-from ...cleaning.masks import linked_outline
+from ...cleaning.masks import linked_outline, mask_of
 from ...cleaning.settings import Settings
 from ...grid import Grid
 from ...tracking.bending import Placement
@@ -66,14 +66,15 @@ class Visit:
         pairs = np.dstack([nodes.real, nodes.imag]).astype(np.float32)
         table = cv2.resize(pairs, None, fx=COARSE, fy=COARSE)
         table = table[COARSE : COARSE + height, COARSE : COARSE + width]
-        obstacle, floor, hit, crossed, sure, driven = (
-            cv2.remap(layer.view(np.uint8), table, None, cv2.INTER_NEAREST).view(np.bool_)
-            for layer in self.layers
-        )
-        for name, thin in {"obstacle": obstacle, "hit": hit, "driven": driven}.items():
-            cells = canvas.cells_at(
-                placement.apply(grid.places(linked_outline(getattr(self.layers, name))))
-            )
-            rows, columns = (np.rint(part).astype(np.intp) for part in (cells.imag, cells.real))
-            thin.put(np.ravel_multi_index((rows, columns), thin.shape, mode="clip"), True)
+
+        def sampled(layer: Mask) -> Mask:
+            return cv2.remap(layer.view(np.uint8), table, None, cv2.INTER_NEAREST).view(np.bool_)
+
+        def unbroken(layer: Mask) -> Mask:
+            rim = canvas.cells_at(placement.apply(grid.places(linked_outline(layer))))
+            return sampled(layer) | mask_of(rim, (height, width))
+
+        own = self.layers
+        obstacle, hit, driven = map(unbroken, (own.obstacle, own.hit, own.driven))
+        floor, crossed, sure = map(sampled, (own.floor, own.crossed, own.sure))
         return Layers(obstacle, floor & ~obstacle, hit, crossed & ~hit, sure, driven)
