@@ -12,7 +12,7 @@ import numpy as np
 from ...arrays import Mask, Points
 from ...cleaning.evidence import NEAR, Scale
 from ...cleaning.marks import STANCE
-from ...cleaning.masks import Groups, grow, shrink, wide_parts
+from ...cleaning.masks import DIAGONAL, Groups, grow, shrink, wide_parts
 from ...cleaning.patterns import nearest_posts, regular_posts
 from ...cleaning.settings import Settings
 from ...tracking.reference import Reference
@@ -60,7 +60,8 @@ def changes(
 
     # Rays cross the place where someone stood, but never the inside of a box.
     solid = grow(wide_parts(~seen.crossed, scale.cells(SOLID)))
-    appeared = lasting(seen.obstacle & old.floor, seen.hit, old.obstacle, solid, is_there=True)
+    faces = seen.hit & grow(seen.floor, DIAGONAL * scale.grain)  # not echoes behind a wall
+    appeared = lasting(seen.obstacle & old.floor, faces, old.obstacle, solid, is_there=True)
     through = shrink(seen.floor, 1) & seen.crossed
     return appeared, lasting(
         old.obstacle & seen.floor, through, seen.obstacle, old.obstacle, is_there=False
