@@ -103,11 +103,17 @@ def shut_doors(appeared: Mask, floor: Mask, scale: Evidence, robot_radius: float
         for number, box in enumerate(find_objects(pieces.labels), 1):
             window = widened(box, int(max(scale.span(DETOUR), 1.5 * depths[number])))
             piece, ways = pieces.labels[window] == number, before[window]
-            after = connected_ways(ways & ~taken[window], radius)
-            is_deep = after.touching(distance_to(piece) + radius > depths[number])
-            sides = after.paint(is_deep & after.touching(grow(piece & ways)))
-            # It closes a way if two of its sides were joined before.
-            joined = connected_ways(ways, radius).labels[sides]
-            if len(np.unique(after.labels[sides])) > len(np.unique(joined)):
+            deep = distance_to(piece) + radius > depths[number]
+            # With the others, or two shut doors would each count as the way round the other.
+            # Alone too, or the two faces of a box would each hide what the other cuts off.
+            if any(_parts(ways, rest, piece, deep, radius) for rest in (taken[window], piece)):
                 shut[window] |= piece & appeared[window]
     return shut
+
+
+def _parts(ways: Mask, taken: Mask, piece: Mask, deep: Mask, radius: float) -> bool:
+    """Say whether two `deep` sides of `piece` are joined by `ways`, but not without `taken`."""
+    after = connected_ways(ways & ~taken, radius)
+    sides = after.paint(after.touching(deep) & after.touching(grow(piece & ways)))
+    before = connected_ways(ways, radius)
+    return len(np.unique(after.labels[sides])) > len(np.unique(before.labels[sides]))

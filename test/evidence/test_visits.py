@@ -1,0 +1,273 @@
+"""What a visit changes in a map, once it is aligned."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scenes import Scene
+
+from rpca_map_cleaner import Grid, Settings
+from rpca_map_cleaner.cleaning.edits.entries import NO_EDITS, Edit, Edits
+from rpca_map_cleaner.cleaning.masks import grow
+from rpca_map_cleaner.evidence.source import Source
+from rpca_map_cleaner.evidence.visits.upkeep import Upkeep
+from rpca_map_cleaner.evidence.visits.visit import Visit
+from rpca_map_cleaner.grid import FREE, OCCUPIED, UNKNOWN
+from rpca_map_cleaner.tracking.bending import Placement
+from rpca_map_cleaner.tracking.planar import AT_REST
+
+
+@pytest.fixture(params=[(0.05, 0), (0.05, 27), (0.025, 62)], ids=str)
+def hall(request):
+    """Draws a hall of 10 x 6 m with boxes in it, each as left, bottom, right and top."""
+
+    def draw(*boxes):
+        scene = Scene(*request.param).room(-5, -3, 5, 3)
+        for box in boxes:
+            put(scene, *box)
+        return scene
+
+    return draw
+
+
+def put(scene, left, bottom, right, top):
+    corners = [(left, bottom), (right, bottom), (right, top), (left, top)]
+    scene.area(corners, UNKNOWN)
+    for start, end in zip(corners, corners[1:] + corners[:1], strict=True):
+        scene.line(start, end)
+
+
+def with_annex(scene, width=1.0, depth=3.0, *, is_open=True):
+    """Add a room behind the east wall, as the lidar sees it through an opening."""
+    scene.room(5, -width / 2 - 0.1, 5 + depth, width / 2 + 0.1)
+    if is_open:
+        scene.opening(5, width)
+    return scene
+
+
+def updated(base, *visits, driven=(), sure=False, edits=NO_EDITS):
+    """`driven` are places of the robot, and `sure` makes the visits count as recordings."""
+    upkeep = Upkeep.of(base.grid)
+    for scene in visits:
+        visit, track = Visit.of(Source(scene.grid), Settings()), np.zeros(scene.cells.shape, bool)
+        for place in driven:
+            track[tuple(scene.index(place)[0, ::-1])] = True
+        layers = visit.layers._replace(driven=track, sure=np.full_like(track, sure))
+        upkeep = upkeep.after(replace(visit, layers=layers), Placement(AT_REST), Settings(), edits)
+    return upkeep
+
+
+def cells_after(*scenes, **options):
+    return updated(*scenes, **options).current.grid.cells
+
+
+def same(cells, scene):
+    return np.array_equal(cells, scene.cells)
+
+
+def alike(cells, scene):
+    """A new slanted wall gains the cells that link its steps, so that no resampling opens it."""
+    walls = scene.cells == OCCUPIED
+    linked = (cells == OCCUPIED) & grow(walls)
+    return ((cells == scene.cells) | linked | walls & grow(linked)).all()
+
+
+def test_a_visit_that_shows_the_same_changes_nothing(hall):
+    assert same(cells_after(hall((0, 0, 1, 1)), hall((0, 0, 1, 1))), hall((0, 0, 1, 1)))
+
+
+@pytest.mark.parametrize(
+    "box", [(0, 0, 0.3, 0.3), (0, 0, 1.2, 0.8), (0, -3, 1.2, -2.3), (4, 2, 5, 3)], ids=str
+)
+def test_a_box_appears_and_goes_after_one_visit(hall, box):
+    assert alike(cells_after(hall(), hall(box)), hall(box))
+    after, empty = cells_after(hall(box), hall()), hall()
+    # Stubs beside a wall are taken for that wall, mapped a little off.
+    assert (after == empty.cells)[~grow(empty.cells == OCCUPIED, 0.15 / empty.resolution)].all()
+
+
+def test_what_a_visit_did_not_see_stays(hall):
+    base, part = hall((3, 0, 4, 1)), hall()
+    base.dots([(2, 2), (2, -1)])
+    part.area([(1, -4), (6, -4), (6, 4), (1, 4)], UNKNOWN)
+    assert same(cells_after(base, part), base)
+
+
+def test_a_box_seen_from_one_side_appears_with_its_dotted_face(hall):
+    visit = hall()
+    visit.area([(0, 0), (1, 0), (1, 1), (0, 1)], UNKNOWN)
+    visit.line((0, 0), (1, 0))
+    visit.dots([(0, 0.15)])
+    assert (cells_after(hall(), visit)[visit.cells == OCCUPIED] == OCCUPIED).all()
+
+
+def test_echoes_behind_a_wall_do_not_appear(hall):
+    base, visit = hall(), hall()
+    for scene in base, visit:
+        scene.line((0, -3), (0, 1))
+    visit.area([(0.1, -2.9), (4.9, -2.9), (4.9, 2.9), (0.1, 2.9)], UNKNOWN)
+    visit.line((0, 0), (0.7, 0))
+    assert base.read(cells_after(base, visit), (0.6, 0)) == FREE
+
+
+@pytest.mark.parametrize("sure", [False, True])
+def test_a_small_mark_enters_only_when_two_visits_see_it(hall, sure):
+    marked = hall()
+    marked.line((1, 1), (1.35, 1))
+    assert same(cells_after(hall(), marked, sure=sure), hall())
+    assert same(cells_after(hall(), marked, hall(), hall(), marked, sure=sure), hall())
+    assert alike(cells_after(hall(), marked, marked, sure=sure), marked)
+
+
+def test_a_post_goes_when_two_maps_or_one_recording_miss_it(hall):
+    base = hall()
+    base.block((1, 1))
+    assert same(cells_after(base, hall()), base)
+    assert same(cells_after(base, hall(), hall()), hall())
+    assert same(cells_after(base, hall(), sure=True), hall())
+
+
+def test_the_legs_of_a_table_appear_at_once(hall):
+    table = hall()
+    for leg in (0, 0), (1.2, 0), (0, 0.7), (1.2, 0.7):
+        table.block(leg, round(0.1 / table.resolution))
+    assert same(cells_after(hall(), table), table)
+
+
+def test_a_person_does_not_enter_where_a_box_stood(hall):
+    visit = hall()
+    visit.line((0.4, 0.6), (0.8, 0.6))
+    after = cells_after(hall((0, 0, 1.2, 1.2)), visit)
+    assert np.array_equal(after == OCCUPIED, hall().cells == OCCUPIED)
+
+
+def test_a_wall_that_is_mapped_a_little_off_is_neither_doubled_nor_lost(hall):
+    base, visit = hall(), hall()
+    base.line((0, -3), (0, 1))
+    visit.line((0.08, -3), (0.12, 1))
+    visit.line((-5, 2.92), (5, 2.92))
+    assert same(cells_after(base, *[visit] * 3), base)
+
+
+def test_a_part_in_which_a_map_is_torn_is_left_alone(hall):
+    base, visit = hall(), hall((0, 0, 1, 1))
+    for scene, y in (base, 0), (visit, 0.6):
+        scene.room(-9, y - 1, -5, y + 1)
+        scene.line((-5, y - 0.9), (-5, y + 0.9), FREE)
+    upkeep = updated(base, visit)
+    put(base, 0, 0, 1, 1)
+    assert alike(upkeep.current.grid.cells, base)
+    assert len(upkeep.unfit)
+
+
+@pytest.mark.parametrize("gap", [0, 0.4])
+def test_a_shut_door_stays_open_with_its_room(hall, gap):
+    base, shut = with_annex(hall(), 1.2), hall()
+    shut.opening(5, 1.2)
+    shut.line((5, -0.6), (5, 0.6 - gap))
+    upkeep = updated(base, shut, shut)
+    assert same(upkeep.current.grid.cells, base)
+    assert len(upkeep.kept_open)
+
+
+def test_a_box_that_blocks_a_corridor_is_not_added(hall):
+    base = with_annex(hall(), 1.2, 4)
+    blocked = with_annex(hall(), 1.2, 4)
+    put(blocked, 6.5, -0.6, 7.3, 0.6)
+    assert base.connects(cells_after(base, blocked) == FREE, (0, 0), (8.5, 0), 0.2)
+
+
+def test_two_doors_of_one_room_that_are_both_shut_stay_open(hall):
+    base, shut = hall(), hall()
+    for ends in ((2, -3), (2, -1.2)), ((2, -0.3), (2, 0.3)), ((2, 1.2), (2, 3)):
+        base.line(*ends)
+    shut.line((2, -3), (2, 3))
+    assert same(cells_after(base, shut), base)
+
+
+def test_a_new_room_is_added_through_a_door_that_was_open(hall):
+    base, visit = hall(), with_annex(hall())
+    base.opening(5, 1.0)
+    assert alike(cells_after(base, visit), visit)
+
+
+def test_the_map_grows_by_whole_cells_on_any_side():
+    base, visit = Scene().room(-5, -3, 5, 3), with_annex(Scene().room(-5, -3, 5, 3))
+    base.opening(5, 1.0)
+    for turns in range(4):
+        small, whole = (np.rot90(each.cells, turns) for each in (base, visit))
+        rows, columns = np.nonzero(small != UNKNOWN)
+        start = Grid(small, 0.05).cut(rows.min(), columns.min(), rows.max() + 1, columns.max() + 1)
+        seen = Visit.of(Source(Grid(whole, 0.05)), Settings())
+        grid = Upkeep.of(start).after(seen, Placement(AT_REST), Settings()).current.grid
+        left, bottom = np.round(np.divide(grid.origin[:2], 0.05), 6).astype(int)
+        assert np.array_equal(grid.cut(-bottom, -left, 400 - bottom, 400 - left).cells, whole)
+
+
+@pytest.mark.parametrize(("width", "depth"), [(1.0, 1.0), (1.0, 3.0), (4.0, 3.0)])
+def test_a_wall_before_unknown_space_is_contested_however_often_it_is_seen_through(
+    hall, width, depth
+):
+    base, visit = hall(), with_annex(hall(), width, depth)
+    upkeep = updated(base, visit)
+    assert len(upkeep.contested)
+    for _ in range(2):  # as from saved files
+        again = hall()
+        again.cells = upkeep.current.grid.cells
+        upkeep = updated(again, visit)
+    assert (upkeep.current.grid.cells[base.cells == OCCUPIED] == OCCUPIED).all()
+
+
+def test_a_pane_of_glass_between_gaps_is_contested(hall):
+    base = hall()
+    base.opening(5, 1.6)
+    base.line((5, -0.4), (5, 0.4))
+    assert base.read(cells_after(base, with_annex(hall(), 1.6)), (5, 0)) == OCCUPIED
+
+
+def test_a_wall_drawn_across_a_fan_is_contested(hall):
+    base, visit = hall(), hall()
+    for scene in base, visit:
+        scene.fan(5, 1.0)
+    base.line((5, -1), (5, 1))
+    assert base.read(cells_after(base, visit, sure=True), (5, 0)) == OCCUPIED
+
+
+@pytest.mark.parametrize("well", [(0, 0, 1.2, 2.6), (3.6, 1.6, 5, 3)], ids=["free", "in a corner"])
+def test_a_rail_around_a_stairwell_is_contested(hall, well):
+    base = hall(well)
+    assert (cells_after(base, hall())[base.cells == OCCUPIED] == OCCUPIED).all()
+
+
+def test_a_box_with_a_long_shadow_goes(hall):
+    base = hall()
+    base.area([(2, -0.5), (4.9, -1), (4.9, 1), (2, 0.5)], UNKNOWN)
+    base.line((2, -0.5), (2, 0.5))
+    assert (base.read(cells_after(base, hall()), (2, 0), (4, 0)) == FREE).all()
+
+
+def test_a_wall_between_two_known_rooms_goes(hall):
+    base = with_annex(hall(), 2, is_open=False)
+    assert base.read(cells_after(base, with_annex(hall(), 2)), (5, 0)) == FREE
+
+
+@pytest.mark.parametrize("by_edit", [False, True])
+def test_a_wall_goes_where_the_robot_drove_behind_it_or_an_edit_says_so(hall, by_edit):
+    base, visit = hall(), with_annex(hall())
+    inside = Edit.of({"inside": (base.index((6, 0))[0] * base.resolution).tolist()})
+    proof = {"edits": Edits((inside,))} if by_edit else {"driven": [(6, 0)]}
+    assert base.connects(cells_after(base, visit, **proof) == FREE, (0, 0), (7.5, 0), 0.2)
+
+
+def test_a_room_that_is_seen_only_through_a_crack_is_not_added(hall):
+    base, visit = hall(), with_annex(hall(), 3, is_open=False)
+    for scene in base, visit:
+        scene.opening(5, 0.1)
+    assert base.read(cells_after(base, visit), (7, 0)) == UNKNOWN
+
+
+def test_the_permanent_map_has_only_what_never_moved(hall):
+    fixed, first, second = (-3, 0, -2, 1), (0, 0, 1, 1), (2, -2, 3, -1)
+    upkeep = updated(hall(fixed, first), hall(fixed, second), hall(fixed, first))
+    assert same(upkeep.permanent.cells, hall(fixed))
+    assert alike(upkeep.current.grid.cells, hall(fixed, first))
