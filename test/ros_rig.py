@@ -16,10 +16,13 @@ from nav_msgs.msg import OccupancyGrid
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 from rclpy.serialization import serialize_message
+from sensor_msgs.msg import LaserScan
+from tf2_msgs.msg import TFMessage
 
 from rpca_map_cleaner.formats.messages import grid_from_message
 from rpca_map_cleaner.ros.messages import scan_message, tf_message
 from rpca_map_cleaner.ros.rig import Rig
+from rpca_map_cleaner.ros.topics import STATIC_TF, TF
 from rpca_map_cleaner.scan import stamp_seconds
 from rpca_map_cleaner.sim.buildings import office
 from rpca_map_cleaner.sim.lidar import sweeps
@@ -27,6 +30,7 @@ from rpca_map_cleaner.sim.routes import tour
 from rpca_map_cleaner.transforms import Rigid, Transform
 
 MOUNT = tf_message(Transform(0, "base_link", "laser", Rigid((0, 0, 0.2))))
+IN_FLIGHT = 20  # scans sent ahead of the node, so that none is dropped however slow the machine
 
 
 class Cleaner:
@@ -81,6 +85,44 @@ class Cleaner:
 
     def call(self, service):
         return self.rig.call(f"map_cleaner/{service}")
+
+
+class Robot:
+    """A lidar driver and odometry, connected to a cleaner with `input: scan`."""
+
+    def __init__(self, cleaner, scan_qos=100):
+        self.cleaner, self.rig, self.sent = cleaner, cleaner.rig, []
+        self.cleaned = self.rig.listen(LaserScan, "scan_clean", 100)
+        self.tf = self.rig.node.create_publisher(TFMessage, "/tf", TF)
+        self.static = self.rig.node.create_publisher(TFMessage, "/tf_static", STATIC_TF)
+        self.scans = cleaner.connect(LaserScan, "scan", scan_qos)
+
+    def play(self, pairs):
+        """Publish (/tf, /scan) pairs, and wait until every scan has come back."""
+        for poses, scan in pairs:
+            if poses:
+                self.tf.publish(poses)
+            self.scans.publish(scan)
+            self.sent.append(scan)
+            self.rig.wait("scan_clean", lambda: len(self.sent) - len(self.cleaned) < IN_FLIGHT)
+        self.rig.wait("the last scan_clean", lambda: len(self.cleaned) == len(self.sent))
+
+    def mount_lidar(self):
+        self.static.publish(MOUNT)
+        self.cleaner.next_report()
+
+    def wait_for_map(self, frame):
+        """Return the grid in `frame` that has one of the last scans in it."""
+        end, maps = stamp_seconds(self.sent[-1].header), self.cleaner.maps
+        self.rig.wait(
+            f"a map in {frame}",
+            lambda: (
+                maps
+                and maps[-1].header.frame_id == frame
+                and end - 3 < stamp_seconds(maps[-1].header) <= end
+            ),
+        )
+        return grid_from_message(maps[-1])
 
 
 def figure(status, key):

@@ -16,7 +16,7 @@ from rcl_interfaces.srv import GetParameters
 from ros_rig import drive, record
 from sensor_msgs.msg import LaserScan
 
-from rpca_map_cleaner import Grid
+from rpca_map_cleaner import Grid, save_map
 from rpca_map_cleaner.gazebo.export import export_world
 from rpca_map_cleaner.gazebo.settings import ExportSettings
 from rpca_map_cleaner.ros.messages import grid_message, header_message
@@ -91,6 +91,14 @@ def test_sim_feeds_each_input(rig, launch, source, frame):
     launch("sim.launch.py", namespace="robot1", input=source, speed=1, tf_topic="tf")
     maps = rig.listen(OccupancyGrid, "/robot1/map_clean")
     assert rig.wait("a map", lambda: maps)[0].header.frame_id == frame
+
+
+def test_update_publishes_the_base_map_and_leaves_amcls_topic_alone(rig, launch, tmp_path):
+    save_map(Grid([[0, 100], [-1, -1]], 0.05), tmp_path / "my base.yaml")
+    launch("update.launch.py", base_map=tmp_path / "my base.yaml")
+    maps = rig.listen(OccupancyGrid, "map_clean")
+    assert list(rig.wait("a map", lambda: maps)[0].data) == [0, 100, -1, -1]
+    assert rig.node.count_publishers("map") == 0
 
 
 def test_lidar_starts_the_named_driver_and_cleans_its_scans(rig, launch):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.qos import qos_profile_sensor_data
-from ros_rig import MOUNT, drive, figure, record
+from ros_rig import Robot, drive, figure, record
 from sensor_msgs.msg import LaserScan
 from tf2_msgs.msg import TFMessage
 
@@ -16,52 +16,12 @@ from rpca_map_cleaner.cleaning.masks import grow, sample
 from rpca_map_cleaner.cli.main import main
 from rpca_map_cleaner.formats.messages import grid_from_message
 from rpca_map_cleaner.ros.messages import scan_message, tf_message
-from rpca_map_cleaner.ros.topics import STATIC_TF, TF
+from rpca_map_cleaner.ros.topics import TF
 from rpca_map_cleaner.scan import stamp_seconds
 from rpca_map_cleaner.sim.buildings import office
 from rpca_map_cleaner.sim.lidar import Label, sweeps
 from rpca_map_cleaner.sim.routes import Route, open_spot
 from rpca_map_cleaner.transforms import Rigid, Transform
-
-IN_FLIGHT = 20  # scans sent ahead of the node, so that none is dropped however slow the machine
-
-
-class Robot:
-    """A lidar driver and odometry, connected to a cleaner with `input: scan`."""
-
-    def __init__(self, cleaner, scan_qos=100):
-        self.cleaner, self.rig, self.sent = cleaner, cleaner.rig, []
-        self.cleaned = self.rig.listen(LaserScan, "scan_clean", 100)
-        self.tf = self.rig.node.create_publisher(TFMessage, "/tf", TF)
-        self.static = self.rig.node.create_publisher(TFMessage, "/tf_static", STATIC_TF)
-        self.scans = cleaner.connect(LaserScan, "scan", scan_qos)
-
-    def play(self, pairs):
-        """Publish (/tf, /scan) pairs, and wait until every scan has come back."""
-        for poses, scan in pairs:
-            if poses:
-                self.tf.publish(poses)
-            self.scans.publish(scan)
-            self.sent.append(scan)
-            self.rig.wait("scan_clean", lambda: len(self.sent) - len(self.cleaned) < IN_FLIGHT)
-        self.rig.wait("the last scan_clean", lambda: len(self.cleaned) == len(self.sent))
-
-    def mount_lidar(self):
-        self.static.publish(MOUNT)
-        self.cleaner.next_report()
-
-    def wait_for_map(self, frame):
-        """Return the grid in `frame` that has one of the last scans in it."""
-        end, maps = stamp_seconds(self.sent[-1].header), self.cleaner.maps
-        self.rig.wait(
-            f"a map in {frame}",
-            lambda: (
-                maps
-                and maps[-1].header.frame_id == frame
-                and end - 3 < stamp_seconds(maps[-1].header) <= end
-            ),
-        )
-        return grid_from_message(maps[-1])
 
 
 def moved(pairs, metres):

@@ -1,0 +1,175 @@
+"""The command `update`."""
+
+import json
+import math
+import shutil
+from itertools import permutations
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from scenes import Scene
+
+from rpca_map_cleaner import Grid, load_map, save_map
+from rpca_map_cleaner.cleaning.masks import grow
+from rpca_map_cleaner.cli.main import main
+from rpca_map_cleaner.grid import FREE, OCCUPIED, UNKNOWN
+
+CHEST, CRATE = (-2.0, 1.0), (2.0, -1.5)
+TURN = 50  # degrees of the visit's frame
+
+
+def flat_with(box, resolution=0.05, degrees=0, origin=(0, 0)):
+    """Return a flat with a `box` of 0.8 m, in a frame that has the flat's centre at `origin`."""
+    scene = Scene(resolution, degrees, side=16).room(-5, -3, 5, 3)
+    for ends in ((0, -3), (0, 0)), ((3, 3), (3, 1)), ((-5, -1), (-3.5, -1)):
+        scene.line(*ends)
+    scene.room(*np.subtract(box, 0.4), *np.add(box, 0.4))
+    scene.area(box + 0.33 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]), UNKNOWN)
+    return Grid(scene.cells, resolution, (*np.subtract(origin, 8 + resolution / 2), 0))
+
+
+@pytest.fixture(autouse=True)
+def maps(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    save_map(flat_with(CHEST), "base.yaml")
+    save_map(flat_with(CRATE, 0.04, TURN, (3, -7)), "new.yaml")
+
+
+@pytest.fixture
+def run(capsys):
+    def run_command(words, *paths, code=0):
+        assert main(["update", *map(str, paths), *words.split()]) == code
+        output = capsys.readouterr()
+        return output.err if code else json.loads(output.out) if "--json" in words else output.out
+
+    return run_command
+
+
+def at(name, x, y):
+    column, row = (grid := load_map(name)).to_cells(np.array([x, y])).astype(int)
+    return grid.cells[row, column]
+
+
+def places(things):
+    return [(pytest.approx(t["x"], abs=0.1), pytest.approx(t["y"], abs=0.1)) for t in things]
+
+
+def test_the_result_has_the_frame_of_the_base_and_the_changes_of_the_visit(run):
+    summary = run("base.yaml new.yaml -o out.yaml --json")
+    out, wanted = load_map("out.yaml"), flat_with(CRATE)
+    assert (out.resolution, out.origin) == (wanted.resolution, wanted.origin)
+    assert (out.cells == wanted.cells)[~grow(wanted.cells == OCCUPIED)].all()
+    assert (places(summary["appeared"]), places(summary["went"])) == ([CRATE], [CHEST])
+    (pose,) = summary["transforms"]
+    assert pose["yaw"] == pytest.approx(-math.radians(TURN), abs=0.005)
+    assert abs(complex(pose["x"], pose["y"]) + (3 - 7j) * np.exp(1j * pose["yaw"])) < 0.05
+
+
+def test_the_summary_and_the_report_show_each_change(run):
+    text = run("base.yaml new.yaml -o out.yaml --report changes.png")
+    assert "1 appeared:\n    1.2 m long at (2.0, -1.5)" in text
+    assert "1 went:\n    1.2 m long at (-2.0, 1.0)" in text
+    assert len(np.unique(cv2.imread("changes.png").reshape(-1, 3), axis=0)) > 5
+    assert "nothing appeared, and nothing went" in run("base.yaml base.yaml -o out.yaml")
+
+
+def test_later_visits_win_and_the_permanent_map_has_neither(run):
+    assert len(run("base.yaml new.yaml base.yaml -o out.yaml --json")["transforms"]) == 2
+    assert (at("out.yaml", -2.4, 1), at("out.yaml", *CRATE)) == (OCCUPIED, FREE)
+    run("base.yaml new.yaml base.yaml -o out.yaml --permanent")
+    assert (at("out.yaml", -2.4, 1), at("out.yaml", 2.4, -1.5)) == (FREE, FREE)
+    assert at("out.yaml", 0, -1) == OCCUPIED
+
+
+def test_edits_win_over_the_visit_and_give_their_mask(run):
+    Path("edits.yaml").write_text(
+        "version: 1\nedits:\n  - wall: [[-4, 2], [-3, 2]]\n"
+        "  - floor: [[1, -2.5], [3, -2.5], [3, -0.5], [1, -0.5]]\n"
+        "  - keepout: [[0, 1], [1, 1], [1, 2]]\n"
+    )
+    summary = run("base.yaml new.yaml -o out.yaml --edits edits.yaml --json")
+    assert (at("out.yaml", -3.5, 2), at("out.yaml", 2.4, -1.5)) == (OCCUPIED, FREE)
+    assert not summary["appeared"]
+    assert at(summary["keepout"], 0.8, 1.2) == OCCUPIED
+
+
+def test_finish_closes_the_outline(run):
+    base = load_map("base.yaml")
+    base.cells[150:170, 260] = FREE
+    for name in "base.yaml", "new.yaml":
+        save_map(base, name)
+    for flag, is_open in ("", True), ("--finish", False):
+        run(f"base.yaml new.yaml -o out.yaml {flag}")
+        cells = load_map("out.yaml").cells
+        assert (grow(cells == FREE, 1) & (cells == UNKNOWN))[:, 240:].any() == is_open
+
+
+def test_an_ambiguous_visit_writes_nothing_until_it_has_a_pose(run):
+    save_map(Grid(Scene().room(-4, -2, 4, 2).cells, 0.05, (-10, -10, 0)), "room.yaml")
+    assert "room.yaml: the fit is ambiguous" in run("room.yaml room.yaml -o out.yaml", code=1)
+    assert not Path("out.yaml").exists()
+    (pose,) = run("room.yaml room.yaml -o out.yaml --pose -0.3 0.2 -3 --json")["transforms"]
+    assert abs(pose["yaw"]) == pytest.approx(math.pi, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("new.yaml -o base.yaml", "base."),
+        ("new.yaml -o new.pgm", "new."),
+        ("new.yaml lost.yaml -o out.yaml", "lost.yaml"),
+        ("new.yaml -o out.yaml --pose 1 2", "X Y YAW"),
+        ("new.yaml -o out.yaml --pose 1 nan 2", "X Y YAW"),
+        ("new.yaml -o out.yaml --pose 1 2 3 --pose 1 2 3", "once for each NEW"),
+        ("new.yaml -o out.yaml --report picture.xyz", "picture.xyz"),
+    ],
+)
+def test_bad_input_is_named_and_no_file_changes(run, words, cause):
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    assert cause in run(f"base.yaml {words}", code=1)
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+@pytest.fixture
+def public(shared_data):
+    """Copies a public map, some of whose YAMLs name an image that was never published."""
+
+    def copy(pattern):
+        (found,) = (shared_data / "visits").glob(f"{pattern}.yaml")
+        name = f"{found.parent.name}_{found.stem}"
+        shutil.copy(found.with_suffix(".pgm"), f"{name}.pgm")
+        keys = [line for line in found.read_text().splitlines() if not line.startswith("image")]
+        Path(f"{name}.yaml").write_text("\n".join([f"image: {name}.pgm", *keys]))
+        return f"{name}.yaml"
+
+    return copy
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [("arips*/*1", "arips*/*3"), ("elsabot*/*s", "elsabot*/*2"), ("robor*/*oct", "robor*/*924")],
+)
+def test_real_visits_align_the_same_from_either_side(run, public, pair):
+    there, back = (
+        run("-o out.yaml --json", *paths)["transforms"][0]
+        for paths in permutations(map(public, pair))
+    )
+    assert there["yaw"] == pytest.approx(-back["yaw"], abs=0.02)
+    shifts = [complex(pose["x"], pose["y"]) for pose in (there, back)]
+    assert abs(shifts[0] + shifts[1] * np.exp(1j * there["yaw"])) < 0.15
+
+
+def test_five_other_runs_through_a_real_maze_change_nothing(run, public, shared_data):
+    pytest.importorskip("rosbags")
+    base = public("tb3_maze/saved/*")
+    visits = [public(f"tb3_maze/{name}*/*") for name in ("Rory", "emilia", "khaid", "ting")]
+    text = run("-o out.yaml", base, *visits, shared_data / "bags/tb3_maze")
+    assert "nothing appeared, and nothing went" in text
+
+
+def test_real_maps_of_different_places_are_refused(run, public):
+    names = map(public, ["arips*/*1", "elsabot*/*s", "robor*/*oct", "tb3_maze/saved/*"])
+    for pair in permutations(names, 2):
+        assert "--pose" in run("-o out.yaml", *pair, code=1)

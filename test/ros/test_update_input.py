@@ -1,0 +1,78 @@
+"""The node with a `base_map`."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from ros_rig import Robot, drive
+
+from rpca_map_cleaner import Grid, clean, load_map, save_map
+from rpca_map_cleaner.cleaning.masks import grow
+from rpca_map_cleaner.formats.messages import grid_from_message
+from rpca_map_cleaner.grid import FREE, OCCUPIED
+from rpca_map_cleaner.ros.messages import tf_message
+from rpca_map_cleaner.scan import stamp_seconds
+from rpca_map_cleaner.sim.buildings import office
+from rpca_map_cleaner.sim.lidar import NO_FAULTS
+from rpca_map_cleaner.sim.routes import tour
+from rpca_map_cleaner.sim.survey import surveyed_map
+from rpca_map_cleaner.transforms import Rigid, Transform
+
+
+def localised(pairs, error=(0, 0)):
+    """Add the link that AMCL publishes."""
+    for poses, scan in pairs:
+        stamps = [stamp_seconds(link.header) for link in poses.transforms]
+        links = (Transform(stamp, "map", "odom", Rigid((*error, 0))) for stamp in stamps)
+        poses.transforms.extend(tf_message(*links).transforms)
+        yield poses, scan
+
+
+@pytest.fixture
+def crate(tmp_path):
+    """Saves base.yaml: the office, with a crate that has gone since. Gives the crate's cells."""
+    base = clean(surveyed_map(office(), NO_FAULTS)).grid
+    column, row = base.to_cells(tour(office()).at(np.array([3.0]))[0, :2]).astype(int)
+    cells = np.zeros(base.cells.shape, bool)
+    cells[row - 4 : row + 4, column - 4 : column + 4] = True
+    save_map(base.with_cells(np.where(cells, OCCUPIED, base.cells)), tmp_path / "base.yaml")
+    return cells
+
+
+def test_the_node_keeps_its_base_current_until_localisation_is_lost(start_cleaner, crate, tmp_path):
+    path = tmp_path / "base.yaml"
+    base, files = load_map(path), {file: file.read_bytes() for file in tmp_path.glob("base.*")}
+    cleaner = start_cleaner(input="scan", base_map=str(path), output_dir=str(tmp_path))
+    first = cleaner.wait_for_map(lambda grid: np.array_equal(grid.cells, base.cells))
+    assert first.header.frame_id == "map"
+
+    robot, pairs = Robot(cleaner), list(drive(320))
+    robot.mount_lidar()
+    robot.play(localised(pairs[:200]))
+    current = robot.wait_for_map("map")
+    assert current.origin == pytest.approx(base.origin)
+    assert (current.cells[crate] == FREE).all()
+    assert (current.cells == OCCUPIED)[(base.cells == OCCUPIED) & ~crate].all()
+
+    robot.play(localised(pairs[200:], (2.5, 1.5)))
+    cleaner.wait_for_warning("localisation may be lost")
+    saved = load_map(Path(cleaner.call("save").message))
+    assert (saved.cells[crate] == FREE).all()
+    assert not ((saved.cells == OCCUPIED) & ~grow(current.cells == OCCUPIED, 3)).any()
+    assert files == {file: file.read_bytes() for file in tmp_path.glob("base.*")}
+
+    assert cleaner.call("reset").success
+    cleaner.wait_for_map(lambda grid: np.array_equal(grid.cells, base.cells), "the base again")
+
+
+def test_a_base_that_cannot_be_read_is_named_and_can_be_replaced(start_cleaner, tmp_path):
+    cleaner = start_cleaner(input="scan", base_map=str(tmp_path / "lost.yaml"))
+    cleaner.wait_for_warning("base_map", "lost.yaml")
+    assert not cleaner.maps
+    assert "needs the parameter input" in cleaner.set(input="map").reason
+
+    save_map(Grid([[0, 100]], 0.5, (1, 2, 0.5)), tmp_path / "turned.yaml")
+    assert cleaner.set(base_map=str(tmp_path / "turned.yaml")).successful
+    grid = grid_from_message(cleaner.wait_for_map(lambda grid: grid.cells.size == 2))
+    assert grid.origin == (1, 2, 0)  # as Nav2 takes it
+    cleaner.wait_for_log("ignore the yaw")

@@ -1,0 +1,107 @@
+"""Finding one map, or a recording, in another map."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scan_rig import Robot, drifting, moved, straightness
+from scenes import Scene
+
+from rpca_map_cleaner import Grid, MapCleanerError, clean
+from rpca_map_cleaner.evidence.scans.recorded import map_recording
+from rpca_map_cleaner.evidence.scans.settings import ScanSettings
+from rpca_map_cleaner.grid import UNKNOWN
+from rpca_map_cleaner.sim.buildings import random_building
+from rpca_map_cleaner.sim.routes import tour
+from rpca_map_cleaner.sim.survey import slam_map, survey
+from rpca_map_cleaner.tracking.alignment import Target, align
+from rpca_map_cleaner.tracking.planar import AT_REST, Planar
+from rpca_map_cleaner.tracking.reference import Reference
+
+WORLD = random_building(3)
+
+
+def mapped(world, seed=0, resolution=0.05, share=1.0):
+    sweeps = survey(world, seed=seed)
+    return clean(slam_map(sweeps[: int(share * len(sweeps))], world.blank_map(resolution))).grid
+
+
+@pytest.fixture(scope="module")
+def base():
+    return Reference(mapped(WORLD))
+
+
+def seen_from(grid, pose):
+    """Return `grid` in a frame that lies at `pose` in its own."""
+    shift, turn = pose.inverse() @ Planar(complex(*grid.origin[:2]), grid.origin.yaw)
+    return Reference(Grid(grid.cells, grid.resolution, (shift.real, shift.imag, turn)))
+
+
+def miss(placement, pose, moving):
+    return abs(placement.apply(moving.walls.points) - pose.apply(moving.walls.points)).max()
+
+
+@pytest.mark.parametrize(
+    ("pose", "resolution", "share"),
+    [
+        (Planar(3 - 8j, 0.7), 0.05, 1.0),
+        (Planar(-40 + 2j, -2.9), 0.03, 1.0),
+        (Planar(1j, 1.9), 0.1, 1.0),
+        (Planar(5 + 5j, 3.1), 0.05, 0.4),
+        (Planar(5e5 + 4e6j, -1.0), 0.05, 1.0),
+    ],
+    ids=["turned", "finer", "coarser", "a part", "in UTM"],
+)
+def test_a_map_is_found_with_no_hint(base, pose, resolution, share):
+    moving = seen_from(mapped(WORLD, 1, resolution, share), pose)
+    assert miss(align(moving, Target(base)), pose, moving) < 0.12
+
+
+def test_a_stretched_map_is_bent_onto_the_base(base):
+    stretched = Reference(replace(base.grid, resolution=0.0515))
+    placed = align(stretched, Target(base)).apply(stretched.walls.points)
+    assert base.holds(base.near_walls, placed).mean() > 0.99
+
+
+@pytest.mark.parametrize("seed", [4, 5, 6])
+def test_another_building_is_refused(base, seed):
+    other = Reference(mapped(random_building(seed)))
+    with pytest.raises(MapCleanerError, match=r"another place|ambiguous"):
+        align(other, Target(base))
+
+
+def test_a_guess_at_which_nothing_fits_is_refused(base):
+    with pytest.raises(MapCleanerError, match="near that pose"):
+        align(base, Target(base, Planar(30j)))
+
+
+def test_a_room_that_fits_both_ways_round_needs_a_guess():
+    room = Reference(Grid(Scene().room(-4, -2, 4, 2).cells, 0.05, (-10, -10, 0)))
+    with pytest.raises(MapCleanerError, match=r"ambiguous.*--pose"):
+        align(room, Target(room))
+    for pose in AT_REST, Planar(0.05 + 0.05j, np.pi):
+        guess = Planar(pose.shift + 0.6 - 0.4j, pose.turn + 0.2)
+        assert miss(align(room, Target(room, guess)), pose, room) < 0.05
+
+
+def test_a_bare_corridor_is_ambiguous():
+    scene = Scene()
+    scene.area([(-8, -1), (8, -1), (8, 1), (-8, 1)])
+    scene.line((-8, -1), (8, -1))
+    scene.line((-8, 1), (8, 1))
+    with pytest.raises(MapCleanerError, match="ambiguous"):
+        align(Reference(scene.grid), Target(Reference(scene.grid)))
+
+
+def test_a_map_without_walls_is_refused(base):
+    with pytest.raises(MapCleanerError, match="walls to align"):
+        align(Reference(Grid(np.full((40, 40), UNKNOWN), 0.05)), Target(base))
+
+
+def test_a_drifting_recording_is_tracked_in_the_frame_of_the_base(base):
+    odometry = drifting(3.0)
+    robot = Robot(live=False).mount()
+    robot.run(WORLD, tour(WORLD), 90, tf=lambda pose: odometry(moved(pose, 7, -2, 2.0)))
+    recorded = map_recording(robot.messages, ScanSettings(), target=Target(base))
+    assert straightness(recorded.snapshot.solve().grid, WORLD) > 0.99
+    assert (recorded.moved @ Planar(7 - 2j, 2.0)).size() < 0.3

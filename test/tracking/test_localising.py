@@ -1,0 +1,65 @@
+"""A stream of scans on a saved map, at poses that AMCL gives."""
+
+import math
+
+import pytest
+from scan_rig import Robot, flat, straightness
+
+from rpca_map_cleaner import clean
+from rpca_map_cleaner.evidence.scans.cleaner import ScanCleaner
+from rpca_map_cleaner.evidence.scans.settings import ScanSettings
+from rpca_map_cleaner.sim.buildings import random_building
+from rpca_map_cleaner.sim.lidar import NO_FAULTS
+from rpca_map_cleaner.sim.routes import tour
+from rpca_map_cleaner.sim.survey import surveyed_map
+from rpca_map_cleaner.tracking.reference import Reference
+
+WORLD = random_building(1)
+
+
+@pytest.fixture(scope="module")
+def drive():
+    """Drives for 40 s, with `error` giving AMCL's error at each time."""
+    base = Reference(clean(surveyed_map(WORLD, NO_FAULTS)).grid)
+
+    def run(error):
+        robot, times = Robot(), iter(range(10**4))
+        robot.cleaner = ScanCleaner(ScanSettings(grid_frame="map"), base=base)
+
+        def tf(pose):
+            return {("map", "odom"): flat(*error(next(times) / 20)), ("odom", "base"): pose}
+
+        return robot.mount().run(WORLD, tour(WORLD), 40, tf=tf)
+
+    return run
+
+
+def test_poses_that_are_a_little_off_are_refined(drive):
+    robot = drive(lambda time: (0.15 * math.sin(time), 0.15 * math.cos(time / 2), 0.02))
+    assert not robot.notes()
+    assert straightness(robot.solve().grid, WORLD, 1.5) > 0.99
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        lambda time: (3 * (time > 15), 2 * (time > 15), 0),
+        lambda time: (0, 0, math.pi * (time > 15)),
+        lambda time: (time / 15, 0, time / 100),
+        lambda time: (100 * (time > 15), 0, 0),
+    ],
+    ids=["jumps", "turns round", "creeps away", "leaves the map"],
+)
+def test_lost_localisation_is_named_and_leaves_no_trace(drive, error):
+    robot = drive(error)
+    assert "localisation may be lost" in str(robot.cleaner.problem)
+    assert straightness(robot.solve().grid, WORLD) > 0.99
+
+
+def test_updating_goes_on_once_the_robot_is_found_and_keeps_what_it_had(drive):
+    robot = drive(lambda time: (3 * (10 < time < 25), 2 * (10 < time < 25), 0))
+    assert "localisation may be lost" in robot.notes()
+    assert robot.cleaner.problem is None
+    grid, later = robot.solve().grid, drive(lambda time: (3 * (time < 25), 2 * (time < 25), 0))
+    assert straightness(grid, WORLD) > 0.99
+    assert (grid.cells == 0).sum() > 1.1 * (later.solve().grid.cells == 0).sum()
