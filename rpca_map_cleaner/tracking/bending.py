@@ -1,6 +1,6 @@
 """Two runs of SLAM bend a building differently. A smooth field of shifts takes that out."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -60,8 +60,7 @@ def bent_onto(known: Surfaces, moving: Surfaces, pose: Planar) -> Placement:
 
     The field starts stiff and matches from afar, so whole wings move but no moved cupboard does.
     """
-    from scipy.sparse import csr_matrix, hstack  # slow to import
-    from scipy.sparse.linalg import spsolve
+    from scipy.linalg import solveh_banded  # slow to import
 
     if not (len(moving) and len(known)):
         return Placement(pose)
@@ -71,19 +70,19 @@ def bent_onto(known: Surfaces, moving: Surfaces, pose: Planar) -> Placement:
     mesh = max(MESH, float(sides.max()) / NODES)
     field = Placement(pose, corner, mesh, np.zeros((sides // mesh + 2).astype(int), complex))
     nodes, weights = field.nodes_around(moving.points)
-    layout = nodes.T.ravel(), np.arange(0, nodes.size + 1, 4)
-    blend = csr_matrix((weights.T.ravel(), *layout), (len(moving), field.shifts.size))
+    unknowns = (2 * nodes[:, None] + [[0], [1]]).reshape(8, -1)  # the x and the y of each node
     stiffness, shifts = _membrane(*field.shifts.shape) / (STRAIN * mesh) ** 2, field.shifts.ravel()
     for scale in np.geomspace(2 * TOUCH + WIDEST * sides.max(), 1.5 * CLOSE, ROUNDS):
-        places = moving.points + blend @ shifts
+        places = moving.points + (shifts[nodes] * weights).sum(axis=0)
         nearest, found = known.nearest(places, TOUCH + 2 * scale)
         normals, targets = known.normals[nearest], known.points[nearest]
         found &= (normals * moving.normals.conj()).real > 0.7
         misses, gaps = (((targets - at) * normals.conj()).real for at in (places, moving.points))
         roots = found * stride**0.5 / (3 * scale * (1 + (misses / scale) ** 2))
-        rows = hstack([blend.multiply((roots * n)[:, None]) for n in (normals.real, normals.imag)])
-        x, y = spsolve((rows.T @ rows + stiffness).tocsc(), rows.T @ (roots * gaps)).reshape(2, -1)
-        shifts = x + 1j * y
+        rows = (weights[:, None] * [roots * normals.real, roots * normals.imag]).reshape(8, -1)
+        pulls = np.bincount(unknowns.ravel(), (rows * roots * gaps).ravel(), 2 * len(shifts))
+        bands = stiffness + _gram_bands(rows, unknowns, stiffness.shape)
+        shifts = solveh_banded(bands, pulls, lower=True).view(complex)
     return field._replace(shifts=shifts.reshape(field.shifts.shape))
 
 
@@ -98,10 +97,18 @@ def extent_of(points: Points) -> tuple[complex, Floats]:
     return complex(points.real.min(), points.imag.min()), np.ptp([points.imag, points.real], axis=1)
 
 
-def _membrane(rows: int, columns: int) -> Any:
-    """Return the matrix that sums the squared differences of neighbouring nodes, in x and in y."""
-    from scipy.sparse import block_diag, eye, kronsum  # slow to import
+def _membrane(rows: int, columns: int) -> Floats:
+    """Return the bands of the sum of the squared differences of neighbouring nodes."""
+    grid = np.arange(2 * rows * columns).reshape(rows, columns, 2)
+    pairs = np.array([np.append(grid[ends], grid[:, ends]) for ends in (np.s_[:-1], np.s_[1:])])
+    bands = _gram_bands(np.ones(pairs.shape) * [[1], [-1]], pairs, (2 * columns + 4, grid.size))
+    bands[0] += 1e-4  # or a bare corridor could slide without end
+    return bands
 
-    down, across = (eye(count - 1, count, 1) - eye(count - 1, count) for count in (rows, columns))
-    loose = 1e-4 * eye(rows * columns)  # or a bare corridor could slide without end
-    return block_diag([kronsum(across.T @ across, down.T @ down) + loose] * 2)
+
+def _gram_bands(entries: Floats, unknowns: Integers, shape: tuple[int, ...]) -> Floats:
+    """Return the lower bands of J'J. Each column has the `entries` of a row of J, in order."""
+    later, earlier = np.tril_indices(len(entries))
+    places = (unknowns[later] - unknowns[earlier]) * shape[1] + unknowns[earlier]
+    products = entries[later] * entries[earlier]
+    return np.bincount(places.ravel(), products.ravel(), shape[0] * shape[1]).reshape(shape)
