@@ -39,9 +39,9 @@ COLUMNS = {
 
 def main() -> None:
     for title, seeds, count, as_bags in (
-        ("Ten maps of each of eight buildings", range(8), 10, False),
-        ("Twenty maps of each of four buildings", range(8, 12), 20, False),
-        ("Ten bags of each of three buildings", range(12, 15), 10, True),
+        ("Ten maps of each of 24 buildings", range(100, 124), 10, False),
+        ("Twenty maps of each of 6 buildings", range(124, 130), 20, False),
+        ("Ten bags of each of 4 buildings", range(130, 134), 10, True),
     ):
         totals: dict[str, Counter] = defaultdict(Counter)
         for seed in seeds:
@@ -92,7 +92,7 @@ def judged(history: list[Day], as_bags: bool) -> dict[str, Counter]:
             _count(tally, "put", [near[box].mean() >= 0.8 for box in put])
             _count(tally, "taken", [occupied[box].mean() <= 0.1 for box in taken])
             _count(tally, "walls", grow(occupied)[walls & stood])
-            _count(tally, "doors", [not occupied[way].any() for way in ways])
+            _count(tally, "doors", [not occupied[way & ~stood].any() for way in ways])
             tally["ghosts"] += (clear & (true.cells == OCCUPIED)).sum()
             tally["ghosts_part"] += (clear & occupied & ~earlier[name]).sum()
         earlier = results

@@ -97,7 +97,7 @@ def test_a_box_seen_from_one_side_appears_with_its_dotted_face(hall):
     visit = hall()
     visit.area([(0, 0), (1, 0), (1, 1), (0, 1)], UNKNOWN)
     visit.line((0, 0), (1, 0))
-    visit.dots([(0, 0.15)])
+    visit.dots([(0, y) for y in (0.15, 0.3, 0.45)])
     assert (cells_after(hall(), visit)[visit.cells == OCCUPIED] == OCCUPIED).all()
 
 
@@ -119,6 +119,13 @@ def test_a_small_mark_enters_only_when_two_visits_see_it(hall, sure):
     assert alike(cells_after(hall(), marked, marked, sure=sure), marked)
 
 
+def test_a_speck_that_cleaning_removes_is_no_second_sighting(hall):
+    speck, marked = hall(), hall()
+    speck.dots([(1.2, 1)])
+    marked.line((1, 1), (1.35, 1))
+    assert same(cells_after(hall(), speck, marked), hall())
+
+
 def test_a_post_goes_when_two_maps_or_one_recording_miss_it(hall):
     base = hall()
     base.block((1, 1))
@@ -132,6 +139,13 @@ def test_the_legs_of_a_table_appear_at_once(hall):
     for leg in (0, 0), (1.2, 0), (0, 0.7), (1.2, 0.7):
         table.block(leg, round(0.1 / table.resolution))
     assert same(cells_after(hall(), table), table)
+
+
+def test_people_in_a_queue_are_no_pattern_of_posts(hall):
+    queue = hall()
+    for x in range(-3, 3):
+        queue.line((x, 1), (x + 0.35, 1))
+    assert same(cells_after(hall(), queue), hall())
 
 
 def test_a_person_does_not_enter_where_a_box_stood(hall):
@@ -160,7 +174,7 @@ def test_a_part_in_which_a_map_is_torn_is_left_alone(hall):
     assert len(upkeep.unfit)
 
 
-@pytest.mark.parametrize("gap", [0, 0.4])
+@pytest.mark.parametrize("gap", [0, 0.7])
 def test_a_shut_door_stays_open_with_its_room(hall, gap):
     base, shut = with_annex(hall(), 1.2), hall()
     shut.opening(5, 1.2)
@@ -168,6 +182,12 @@ def test_a_shut_door_stays_open_with_its_room(hall, gap):
     upkeep = updated(base, shut, shut)
     assert same(upkeep.current.grid.cells, base)
     assert len(upkeep.kept_open)
+
+
+def test_a_door_across_a_corridor_stays_open_though_the_lidar_missed_its_edge(hall):
+    base, shut = with_annex(hall(), 1.2, 4), with_annex(hall(), 1.2, 4)
+    shut.line((7, -0.7), (7, 0.35))
+    assert same(cells_after(base, shut), base)
 
 
 def test_a_box_that_blocks_a_corridor_is_not_added(hall):

@@ -1,8 +1,8 @@
 """What one visit shows to have been put down or taken away.
 
-Across visits the building is L, and what has moved is S. A large change, or one that a recording
-proves, is believed at once. A small one may be a passer-by, or a leg that SLAM has missed, so it
-goes through the same split across time as the looks of a recording.
+Across visits the building is L, and what has moved is S. A large change is believed at once. A
+small one may be a passer-by, or a leg that SLAM has missed, so it goes through the same split
+across time as the looks of a recording.
 """
 
 from collections.abc import Sequence
@@ -31,7 +31,7 @@ def changes(
 ) -> tuple[Mask, Mask]:
     """Return the obstacles that have appeared in `old`, and those that are gone.
 
-    `visits` are all that the lidar reported so far, and end with the one that is `seen`.
+    `visits` are all so far, and end with the one that is `seen`.
     """
     scale = Scale(old.grid.resolution)
 
@@ -42,38 +42,45 @@ def changes(
         groups = Groups.of(apart)
         is_apart = groups.tally(core) > CORE * groups.tally(apart & proof)
         cells = cells & grow(groups.paint(is_apart), old.reach + 1)
-        pieces = Groups.of(cells)
+        pieces = Groups.of(
+            cells | grow(cells & solid, scale.span(NEAR / 2))
+        )  # a far face is dotted
         is_change = pieces.touching(core)
-        specks = (pieces.extents(cells)[0] + 0.5) / np.where(pieces.touching(solid), 1, SWAY)
+        specks = (pieces.extents(cells)[0] + 0.5) / np.where(
+            pieces.touching(cells & solid), 1, SWAY
+        )
         is_small = is_change & (specks < scale.span(settings.max_speck))
+        # A recording can prove that a post is gone, but not that a person who stood is one.
         is_small &= is_there | ~pieces.touching(core & seen.sure)
-        if is_small.any():
-            posts, closest = pieces.centres(cells)[is_small], max(1, scale.span(STANCE) - 0.5)
-            is_small[is_small] = ~regular_posts(
-                posts, nearest_posts(posts), scale.grain, closest, int(seen.floor.sum())
-            )
+        is_small &= ~pieces.touching(_regular(cells & pieces.paint(is_small), scale, seen))
         centres = pieces.centres(cells)[is_small]
         is_change[is_small] = _stays(centres, old, visits, was_there=not is_there) == is_there
-        # The far face of a box is a row of dots.
-        is_beside = pieces.touching(solid & grow(pieces.paint(is_change), scale.span(NEAR)))
-        return pieces.paint(is_change | is_beside)
+        return cells & pieces.paint(is_change)
 
     # Rays cross the place where someone stood, but never the inside of a box.
     solid = grow(wide_parts(~seen.crossed, scale.cells(SOLID)))
     faces = seen.hit & grow(seen.floor, DIAGONAL * scale.grain)  # not echoes behind a wall
     appeared = lasting(seen.obstacle & old.floor, faces, old.obstacle, solid, is_there=True)
     through = shrink(seen.floor, 1) & seen.crossed
-    return appeared, lasting(
-        old.obstacle & seen.floor, through, seen.obstacle, old.obstacle, is_there=False
-    )
+    gone = lasting(old.obstacle & seen.floor, through, seen.obstacle, old.obstacle, is_there=False)
+    return appeared, gone
+
+
+def _regular(marks: Mask, scale: Scale, seen: Layers) -> Mask:
+    """Return the lone posts among `marks` that stand in a pattern, as the legs of a table do."""
+    huddles = Groups.of(grow(marks, scale.span(NEAR / 2)))
+    is_post = huddles.touching(marks) & (huddles.extents(marks)[0] <= scale.span(NEAR))
+    if is_post.any():
+        posts, closest = huddles.centres(marks)[is_post], max(1, scale.span(STANCE) - 0.5)
+        floor = int(seen.floor.sum())
+        is_post[is_post] = regular_posts(posts, nearest_posts(posts), scale.grain, closest, floor)
+    return huddles.paint(is_post)
 
 
 def _stays(cells: Points, old: Reference, visits: Sequence[Reference], *, was_there: bool) -> Mask:
     """Tell in which `cells` something stays. Those that change together in a tile do so sooner."""
-    places, history = (
-        old.grid.places(cells),
-        np.full(len(cells), was_there * (2**LOOKS - 1), np.uint32),
-    )
+    places = old.grid.places(cells)
+    history = np.full(len(cells), was_there * (2**LOOKS - 1), np.uint32)
     for visit in visits:
         hit = visit.holds(visit.near_walls, places)
         seen = hit | visit.holds(visit.floor, places)

@@ -61,19 +61,25 @@ def contested(gone: Mask, old: Evidence, seen: Layers) -> tuple[Mask, Mask]:
     is_straight = _is_straight(lengths, widths, old)
     is_fixed = (lengths > old.span(FURNITURE)) | ~is_straight & pieces.touching(grow(built, radius))
     is_wall = is_fixed & borders(rooms.paint(rooms.tally(roomy) * old.resolution**2 > FOOTPRINT))
-    is_wall |= is_straight & _is_in_line(pieces, gone, lengths, old) & borders(roomy)
+    is_wall |= is_straight & _is_in_line(_lines_from(pieces, gone, old), old) & borders(roomy)
     is_wall &= ~borders(spread(seen.driven & beyond, beyond, steps))
     walls = gone & pieces.paint(is_wall)
     return walls, spread(beyond & grow(walls, beside), beyond, steps)
 
 
-def _is_in_line(pieces: Groups, cells: Mask, lengths: Floats, old: Evidence) -> Mask:
-    """Tell which `pieces` lead to another obstacle at both ends, as a part of a wall does."""
+def _lines_from(pieces: Groups, cells: Mask, old: Evidence) -> Mask:
+    """Tell where the line of each piece meets an obstacle, as (end, step from it, piece)."""
     centres, axes = pieces.centres(cells), np.exp(1j * pieces.directions(cells))
-    gaps = np.arange(old.span(NEAR), old.span(DOOR))[:, None]
-    near = grow(old.obstacle, old.span(NEAR / 2))
-    ends = (sample(near, centres + way * (lengths / 2 + gaps) * axes) for way in (1, -1))
-    return np.asarray(sum(np.where(end, gaps, np.inf).min(axis=0) for end in ends) < old.span(DOOR))
+    reach = pieces.extents(cells)[0] / 2 + np.arange(old.span(NEAR), old.span(DOOR))[:, None]
+    return sample(
+        grow(old.obstacle, old.span(NEAR / 2)), centres + np.multiply.outer([1, -1], reach * axes)
+    )
+
+
+def _is_in_line(lines: Mask, scale: Evidence) -> Mask:
+    """Tell which pieces lead to an obstacle at both ends, as a part of a wall does."""
+    gaps = np.where(lines.any(axis=1), lines.argmax(axis=1) + scale.span(NEAR), np.inf)
+    return np.asarray(gaps.sum(axis=0) < scale.span(DOOR))
 
 
 def _is_straight(lengths: Floats, widths: Floats, scale: Evidence) -> Mask:
@@ -90,18 +96,22 @@ def _home(old: Evidence) -> Mask:
     return spread(parts.paint(is_home), old.floor, 2 * round(radius) + 1)
 
 
-def shut_doors(appeared: Mask, floor: Mask, scale: Evidence, robot_radius: float) -> Mask:
-    """Return the pieces of `appeared` that close a way over `floor`."""
+def shut_doors(appeared: Mask, old: Evidence, robot_radius: float) -> Mask:
+    """Return the pieces of `appeared` that close a way."""
     from scipy.ndimage import find_objects  # slow to import
 
-    shut, things = np.zeros_like(appeared), Groups.of(appeared)
-    leaves = things.paint(_is_straight(*things.extents(appeared), scale))
-    for cells, radius in (appeared, scale.span(robot_radius)), (leaves, scale.span(DOORWAY)):
-        before, taken = shrink(floor, radius), grow(cells, radius)
+    things = Groups.of(appeared)
+    leaves = things.paint(_is_straight(*things.extents(appeared), old))
+    # Of a dark door the lidar shows a part: it carries a wall on into the doorway.
+    lines = _lines_from(things, appeared, old)
+    carries_on = lines[:, : old.cells(2 * NEAR)].all(axis=1).any(axis=0)
+    shut = leaves & things.paint(carries_on & _is_in_line(lines, old))
+    for cells, radius in (appeared, old.span(robot_radius)), (leaves, old.span(DOORWAY)):
+        before, taken = shrink(old.floor, radius), grow(cells, radius)
         pieces = Groups.of(taken)
-        depths = DEEP * np.maximum(pieces.extents(cells)[0], scale.span(1.0))
+        depths = DEEP * np.maximum(pieces.extents(cells)[0], old.span(1.0))
         for number, box in enumerate(find_objects(pieces.labels), 1):
-            window = widened(box, int(max(scale.span(DETOUR), 1.5 * depths[number])))
+            window = widened(box, int(max(old.span(DETOUR), 1.5 * depths[number])))
             piece, ways = pieces.labels[window] == number, before[window]
             deep = distance_to(piece) + radius > depths[number]
             # With the others, or two shut doors would each count as the way round the other.

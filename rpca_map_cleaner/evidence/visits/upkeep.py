@@ -31,7 +31,7 @@ class Upkeep:
     base: Grid
     current: Reference
     permanent: Grid  # without what stands where there was floor at any time
-    visits: tuple[Reference, ...] = ()  # as the lidar reported them
+    visits: tuple[Reference, ...] = ()  # what each showed to be there, and to be empty
     # The places of what the guards held back.
     contested: Points = field(default_factory=NOWHERE.copy)
     kept_open: Points = field(default_factory=NOWHERE.copy)
@@ -55,14 +55,16 @@ class Upkeep:
         driven = Drawing.of(edits, old.grid).driven_in(replace(evidence, driven=seen.driven)).driven
         torn = unfit(old, Reference(old.grid.with_cells(trinary_cells(seen.obstacle, seen.floor))))
         seen = Layers(*(layer & ~torn for layer in seen._replace(driven=driven)))
-        report = Reference(old.grid.with_cells(trinary_cells(seen.hit, seen.crossed)))
+        # A mark that cleaning removed speaks neither for a thing nor against it.
+        empty = seen.crossed & ~grow(seen.hit, old.reach)
+        report = Reference(old.grid.with_cells(trinary_cells(seen.obstacle & seen.hit, empty)))
 
         appeared, gone = changes(old, seen, (*self.visits, report), settings)
         walls, behind = contested(gone, evidence, seen)
         # Were it floor behind a contested wall, the next update would clear that wall.
         grown = _grown(evidence, gone & ~walls, seen, SWAY * evidence.span(settings.max_speck))
         grown = grown.without(behind & evidence.unknown)
-        doors = shut_doors(appeared, grown.floor, evidence, settings.robot_radius)
+        doors = shut_doors(appeared, grown, settings.robot_radius)
         cells = _furnished(grown, appeared & ~doors, seen)
 
         return replace(
