@@ -1,4 +1,4 @@
-"""Draw the pictures of the README, method.md and scans.md from simulated surveys.
+"""Draw the pictures of the README, method.md, scans.md and update.md from simulated surveys.
 
 Run it as `python -m docs.images.maps`.
 """
@@ -10,10 +10,12 @@ from tempfile import TemporaryDirectory
 import cv2
 import numpy as np
 
+from bench.days import bent, days, mapped
 from bench.recording import drive, write_bag
-from rpca_map_cleaner import Settings, clean, load_map
+from rpca_map_cleaner import Settings, clean, load_map, save_map
 from rpca_map_cleaner.cli.main import main
 from rpca_map_cleaner.formats.shades import to_shades
+from rpca_map_cleaner.grid import Pose
 from rpca_map_cleaner.sim.buildings import BORDER, DEPOT, build, office
 from rpca_map_cleaner.sim.lidar import BUSY_DAY
 from rpca_map_cleaner.sim.routes import tour
@@ -84,6 +86,17 @@ def tracking():
     return np.hstack([titled(enlarged(to_shades(g.cells[window])), t) for t, g in grids.items()])
 
 
+def update():
+    first, later = days(8, 1, as_bags=False)
+    visit = mapped(bent(later.tour, np.random.default_rng(0)), Pose(5, -3, 2), later.world)
+    with TemporaryDirectory() as scratch:
+        base, new, out = (str(Path(scratch, f"{name}.yaml")) for name in ("base", "new", "out"))
+        save_map(clean(slam_map(first.tour, first.world.blank_map())).grid, base)
+        save_map(visit.grid, new)
+        main(["update", base, new, "-o", out, "--report", str(FOLDER / "update.png")])
+
+
+update()
 cv2.imwrite(str(FOLDER / "tracking.png"), tracking())
 cv2.imwrite(str(FOLDER / "before_after.png"), before_and_after())
 cv2.imwrite(str(FOLDER / "method.png"), method())
