@@ -85,10 +85,10 @@ def run(arguments: Namespace) -> None:
     grid = upkeep.corrected(updated, settings, edits)
     for note in notes_on(edits, grid):
         log.info("%s: %s", arguments.edits, note)
-    save_map(grid, job.map)
-    mask_path = save_keepout(keepout_mask(edits, grid), grid, job.map) if arguments.edits else None
     if job.report:
         write_files({job.report: encode_picture(draw_update(upkeep, updated, grid), job.report)})
+    save_map(grid, job.map)
+    mask_path = save_keepout(keepout_mask(edits, grid), grid, job.map) if arguments.edits else None
     summary = {
         "base": str(job.input),
         "inputs": list(map(str, arguments.visits)),

@@ -29,7 +29,9 @@ KINDS = {
     "appeared": Kind("appeared", CHANGES["obstacles_added"].colour),
     "went": Kind("went", CHANGES["obstacles_removed"].colour),
     "contested": Kind(
-        "contested", MAGENTA, " (seen through, but kept: it may be glass, or guard a drop)"
+        "contested",
+        MAGENTA,
+        " (seen through, but kept: it may be glass or guard a drop; an edit clears it)",
     ),
     "kept_open": Kind("kept open", (0, 150, 255), " (seen shut, like a door)"),
     "unfit": Kind("unfit", (0, 130, 0), " (a map is torn there, so that part was not updated)"),

@@ -52,6 +52,10 @@ def align(moving: Reference, target: Target) -> Placement:
     if target.guess:
         if best.shell.share < SHELL_IF_GUESSED or best.fit.net < LEAD:
             raise InputError(f"it does not fit the base near that pose: {_figures(best)}")
+        if best.fit.disputed > LEAD:
+            free = candidates(moving, Target(target.known))[0]
+            if free.beats(best.fit) and free.fit.disputed < best.fit.disputed / 2:
+                raise InputError("it fits the base far better elsewhere; try without --pose")
         return best.placement
     shorter = min(moving.length, target.known.length)
     hint = "give its frame's rough pose in the base's with --pose X Y YAW"

@@ -42,7 +42,10 @@ def follow(
     for lidar, sweep, time in sweeps():
         if not views or (lidar == lead and views[-1].pose.to(sweep.pose).size(1) > VIEW):
             views, times, lead = [*views, sweep], [*times, time], lidar
-    ways = [_followed(views, start, known) for start in _starts(places, views[0].pose)]
+    likeliest, *others = (_followed(views, at, known) for at in _starts(places, views[0].pose))
+    # A like room next door may fit better than this one, which has changed. That is no tear.
+    is_lost = likeliest.nets < 0
+    ways = [likeliest, *(w for w in others if (w.nets - likeliest.nets)[is_lost].sum() > TEAR)]
     chosen, moments = _best_way(np.array([way.nets for way in ways])), np.array(times)
 
     def moved(sweep: Sweep, time: float) -> Sweep:

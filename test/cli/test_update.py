@@ -169,6 +169,16 @@ def test_five_other_runs_through_a_real_maze_change_nothing(run, public, shared_
     assert "nothing appeared, and nothing went" in text
 
 
+def test_a_real_bag_fits_its_saved_map_which_tore_when_the_robot_was_carried(
+    run, public, shared_data
+):
+    pytest.importorskip("rosbags")
+    bag = shared_data / "bags/raspimouse_jan17_expt10"
+    summary = run("-o out.yaml --json", public("raspimouse*/saved/*"), bag)
+    assert list(summary["transforms"][0].values()) == pytest.approx([0, 0, 0], abs=0.1)
+    assert summary["appeared"] == summary["unfit"] == []
+
+
 def test_real_maps_of_different_places_are_refused(run, public):
     names = map(public, ["arips*/*1", "elsabot*/*s", "robor*/*oct", "tb3_maze/saved/*"])
     for pair in permutations(names, 2):

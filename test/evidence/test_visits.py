@@ -1,6 +1,7 @@
 """What a visit changes in a map, once it is aligned."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -163,6 +164,28 @@ def test_a_wall_that_is_mapped_a_little_off_is_neither_doubled_nor_lost(hall):
     assert same(cells_after(base, *[visit] * 3), base)
 
 
+def test_a_bulge_in_a_wall_that_is_a_little_off_is_no_new_thing(hall):
+    base, visit = hall(), hall()
+    base.line((0, -3), (0, 2))
+    for ends in pairwise(
+        [(0.15, -3), (0.15, -0.5), (0.27, -0.3), (0.27, 0), (0.15, 0.2), (0.15, 2)]
+    ):
+        visit.line(*ends)
+    assert same(cells_after(base, visit, visit), base)
+
+
+def test_a_thin_leg_stays_though_cleaning_takes_it_from_the_visit(hall):
+    base = hall()
+    base.dots([(1, 1)])
+    assert same(cells_after(base, base, base, sure=True), base)
+
+
+def test_a_wall_that_the_base_missed_is_added(hall):
+    base = hall()
+    base.opening(5, 2.0, UNKNOWN)
+    assert not base.connects(cells_after(base, hall()) != OCCUPIED, (0, 0), (7, 0), 0.15)
+
+
 def test_a_part_in_which_a_map_is_torn_is_left_alone(hall):
     base, visit = hall(), hall((0, 0, 1, 1))
     for scene, y in (base, 0), (visit, 0.6):
@@ -190,6 +213,12 @@ def test_a_door_across_a_corridor_stays_open_though_the_lidar_missed_its_edge(ha
     assert same(cells_after(base, shut), base)
 
 
+def test_a_thing_that_only_narrows_a_corridor_appears(hall):
+    base, visit = with_annex(hall(), 1.4, 4), with_annex(hall(), 1.4, 4)
+    visit.line((7, -0.8), (7, -0.1))
+    assert not base.connects(cells_after(base, visit) == FREE, (0, 0), (8.2, 0), 0.55)
+
+
 def test_a_box_that_blocks_a_corridor_is_not_added(hall):
     base = with_annex(hall(), 1.2, 4)
     blocked = with_annex(hall(), 1.2, 4)
@@ -198,10 +227,9 @@ def test_a_box_that_blocks_a_corridor_is_not_added(hall):
 
 
 def test_two_doors_of_one_room_that_are_both_shut_stay_open(hall):
-    base, shut = hall(), hall()
-    for ends in ((2, -3), (2, -1.2)), ((2, -0.3), (2, 0.3)), ((2, 1.2), (2, 3)):
-        base.line(*ends)
-    shut.line((2, -3), (2, 3))
+    base, shut = (hall((1, -3, 3, -1.3), (1, -0.4, 3, 0.4), (1, 1.3, 3, 3)) for _ in range(2))
+    shut.line((2, -1.3), (2, -0.4))
+    shut.line((2, 0.4), (2, 1.3))
     assert same(cells_after(base, shut), base)
 
 
@@ -242,7 +270,9 @@ def test_a_pane_of_glass_between_gaps_is_contested(hall):
     base = hall()
     base.opening(5, 1.6)
     base.line((5, -0.4), (5, 0.4))
-    assert base.read(cells_after(base, with_annex(hall(), 1.6)), (5, 0)) == OCCUPIED
+    for _ in range(2):  # as from saved files
+        base.cells = cells_after(base, with_annex(hall(), 1.6))
+    assert base.read(base.cells, (5, 0)) == OCCUPIED
 
 
 def test_a_wall_drawn_across_a_fan_is_contested(hall):

@@ -1,6 +1,7 @@
 """Finding one map, or a recording, in another map."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -70,6 +71,41 @@ def test_another_building_is_refused(base, seed):
         align(other, Target(base))
 
 
+def test_a_building_that_shares_only_one_wing_is_refused(base):
+    cells, other = base.grid.cells.copy(), base.grid.cells[::-1]
+    half = cells.shape[1] // 2
+    cells[:, half:] = np.roll(other, 20, axis=0)[:, half:]
+    with pytest.raises(MapCleanerError, match="another place"):
+        align(Reference(base.grid.with_cells(cells)), Target(base))
+
+
+def test_maps_that_barely_overlap_need_a_guess():
+    west, east = Scene(side=40), Scene(side=40)
+    for scene, left, right in (west, -19, -1), (east, 2, 19):
+        scene.room(left, -9 - left / 3, right, 8)
+        scene.area([(-1.1, -1), (2.1, -1), (2.1, 1), (0.5, 2), (-1.1, 1)])
+        for ends in pairwise([(2, 1), (0.5, 2), (-1, 1)]):
+            scene.line(*ends)
+        scene.line((-1, -1), (2, -1))
+    moving, known = Reference(east.grid), Reference(west.grid)
+    with pytest.raises(MapCleanerError, match="another place"):
+        align(moving, Target(known))
+
+
+def test_a_guess_picks_one_of_many_like_bays():
+    def bays(count):
+        scene = Scene(side=24)
+        scene.area([(-10, -2), (count - 10, -2), (count - 10, 2), (-10, 2)])
+        for y in -2, 2:
+            scene.line((-10, y), (count - 10, y))
+        for x in range(-10, count - 9):
+            scene.line((x, -2), (x, -1))
+        return Reference(scene.grid)
+
+    moving = bays(6)
+    assert miss(align(moving, Target(bays(20), Planar(1.1))), Planar(1), moving) < 0.1
+
+
 def test_a_guess_at_which_nothing_fits_is_refused(base):
     with pytest.raises(MapCleanerError, match="near that pose"):
         align(base, Target(base, Planar(30j)))
@@ -84,11 +120,11 @@ def test_a_room_that_fits_both_ways_round_needs_a_guess():
         assert miss(align(room, Target(room, guess)), pose, room) < 0.05
 
 
-def test_a_bare_corridor_is_ambiguous():
+def test_bare_aisles_are_ambiguous():
     scene = Scene()
-    scene.area([(-8, -1), (8, -1), (8, 1), (-8, 1)])
-    scene.line((-8, -1), (8, -1))
-    scene.line((-8, 1), (8, 1))
+    scene.area([(-8, -3), (8, -3), (8, 6), (-8, 6)])
+    for y in -3, -2, 0, 3, 6:
+        scene.line((-8, y), (8, y))
     with pytest.raises(MapCleanerError, match="ambiguous"):
         align(Reference(scene.grid), Target(Reference(scene.grid)))
 

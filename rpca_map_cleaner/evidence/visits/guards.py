@@ -22,7 +22,8 @@ from ...cleaning.windows import widened
 from ...tracking.reference import Reference
 from .visit import Layers
 
-FOOTPRINT = 1.5  # m2 that furniture may hide; a flight of stairs takes more
+FOOTPRINT = 1.5  # m2 that furniture may hide against a wall; a flight of stairs takes more
+STAIRWELL = 2.5  # m2 that furniture may hide if it stands free, as a sofa does
 FURNITURE = 2.0  # metres across a thing, past which it is a wall
 DRIVEN = 1.5  # metres behind a wall within which the robot's track shows that there is floor
 TORN = 3.0  # metres around a place within which its walls say whether a visit fits there
@@ -48,20 +49,26 @@ def unfit(old: Reference, new: Reference) -> Mask:
 def contested(gone: Mask, old: Evidence, seen: Layers) -> tuple[Mask, Mask]:
     """Return the walls in `gone` that part the floor from what may be none, and that space."""
     radius, beside, steps = old.span(CRACK), 2 * DIAGONAL * old.grain, old.cells(DRIVEN)
-    hidden = ~(old.obstacle | seen.obstacle | _home(old))
-    rooms = Groups.of(roomy := wide_parts(hidden, old.cells(2 * CRACK)), 4)
-    pieces, beyond = Groups.of(grow(gone, radius)), hidden & seen.floor
+    stays = old.obstacle & ~gone
+    pieces, rest = Groups.of(grow(gone, radius)), Groups.of(grow(stays, radius))
     lengths, widths = pieces.extents(gone)
+    built = rest.paint(rest.tally(stays) > old.span(DOOR) * old.grain)
+    is_straight, is_attached = (
+        _is_straight(lengths, widths, old),
+        pieces.touching(built),
+    )
+
+    painted = gone & pieces.paint(is_attached)  # a stair may have been filled with black
+    hidden = ~(old.obstacle | seen.obstacle | _home(old)) | wide_parts(painted, old.cells(DOOR / 2))
+    rooms = Groups.of(roomy := wide_parts(hidden, old.cells(2 * CRACK)), 4)
+    areas, beyond = rooms.tally(roomy) * old.resolution**2, hidden & seen.floor
 
     def borders(space: Mask) -> Mask:
         return pieces.touching(gone & grow(space & beyond, beside))
 
-    rest = Groups.of(stays := old.obstacle & ~gone)
-    built = rest.paint(rest.tally(stays) > old.span(DOOR) * old.grain)
-    is_straight = _is_straight(lengths, widths, old)
-    is_fixed = (lengths > old.span(FURNITURE)) | ~is_straight & pieces.touching(grow(built, radius))
-    is_wall = is_fixed & borders(rooms.paint(rooms.tally(roomy) * old.resolution**2 > FOOTPRINT))
-    is_wall |= is_straight & _is_in_line(_lines_from(pieces, gone, old), old) & borders(roomy)
+    is_wall = is_straight & _is_in_line(_lines_from(pieces, gone, old), old) & borders(roomy)
+    is_wall |= is_attached & ~is_straight & borders(rooms.paint(areas > FOOTPRINT))
+    is_wall |= (lengths > old.span(FURNITURE)) & borders(rooms.paint(areas > STAIRWELL))
     is_wall &= ~borders(spread(seen.driven & beyond, beyond, steps))
     walls = gone & pieces.paint(is_wall)
     return walls, spread(beyond & grow(walls, beside), beyond, steps)

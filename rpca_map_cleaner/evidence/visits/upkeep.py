@@ -18,9 +18,10 @@ from ...grid import FREE, UNKNOWN, Grid, trinary_cells
 from ...tracking.bending import Placement
 from ...tracking.reference import Reference
 from .changes import SWAY, changes
-from .guards import DETOUR, DOOR, FOOTPRINT, contested, shut_doors, unfit
+from .guards import DETOUR, DOOR, contested, shut_doors, unfit
 from .visit import Layers, Visit
 
+BED = 4.5  # m2; floor that a new thing shuts in is its footprint, up to this
 NOWHERE = np.zeros(0, complex)
 
 
@@ -62,8 +63,8 @@ class Upkeep:
         appeared, gone = changes(old, seen, (*self.visits, report), settings)
         walls, behind = contested(gone, evidence, seen)
         # Were it floor behind a contested wall, the next update would clear that wall.
+        seen = seen._replace(floor=seen.floor & ~behind)
         grown = _grown(evidence, gone & ~walls, seen, SWAY * evidence.span(settings.max_speck))
-        grown = grown.without(behind & evidence.unknown)
         doors = shut_doors(appeared, grown, settings.robot_radius)
         cells = _furnished(grown, appeared & ~doors, seen)
 
@@ -109,18 +110,19 @@ def _box(cells: Points, margin: float) -> tuple[int, int, int, int]:
 def _grown(old: Evidence, gone: Mask, seen: Layers, speck: float) -> Evidence:
     """Clear what is `gone`, and add the new floor that a robot could reach, with its walls."""
     radius, floor = old.span(CRACK), old.floor | gone
-    passable = floor | seen.floor & old.unknown
+    # What only the visit's cleaning has filled in is no news.
+    passable = floor | seen.floor & old.unknown & grow(seen.crossed & ~old.floor, old.span(NEAR))
     ways = shrink(passable, radius)
     reached = connected_ways(ways, radius).joined_to(ways & (floor | seen.driven))
     floor |= spread(reached | gone, passable, 2 * round(radius) + 1)
     # Beside old floor, an obstacle near a known wall is that wall, and would thicken it.
     beside = grow(floor & ~old.floor, DIAGONAL * old.grain)
-    beside |= grow(old.floor) & ~grow(old.obstacle, old.span(NEAR))
+    beside |= seen.hit & grow(old.floor) & ~grow(old.obstacle, old.span(NEAR))
     found = seen.obstacle & old.unknown & beside
     # A small mark where a thing stood may be a person. It stays unknown until it is seen again.
     marks, vacated = Groups.of(seen.obstacle), spread(gone, old.unknown, old.cells(DOOR / 2))
     is_small = marks.extents(seen.obstacle)[0] < speck
-    found &= ~marks.paint(is_small & marks.touching(vacated)) | seen.sure
+    found &= ~marks.paint(is_small & marks.touching(vacated))
     return replace(old, obstacle=old.obstacle & ~gone | found, floor=floor)
 
 
@@ -129,5 +131,5 @@ def _furnished(grown: Evidence, appeared: Mask, seen: Layers) -> Cells:
     floor = grown.floor & ~appeared
     parts = Groups.of(floor, 4)
     is_hidden = parts.touching(grow(appeared, 1)) & ~parts.touching(seen.floor)
-    is_hidden &= parts.tally(floor) * grown.resolution**2 <= FOOTPRINT
+    is_hidden &= parts.tally(floor) * grown.resolution**2 <= BED
     return trinary_cells(grown.obstacle | appeared, floor & ~parts.paint(is_hidden))
