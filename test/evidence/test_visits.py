@@ -78,13 +78,25 @@ def test_a_visit_that_shows_the_same_changes_nothing(hall):
 
 
 @pytest.mark.parametrize(
-    "box", [(0, 0, 0.3, 0.3), (0, 0, 1.2, 0.8), (0, -3, 1.2, -2.3), (4, 2, 5, 3)], ids=str
+    "box", [(0, 0, 0.3, 0.3), (0, 0, 2.2, 0.9), (0, -3, 1.2, -2.3), (4, 2, 5, 3)], ids=str
 )
 def test_a_box_appears_and_goes_after_one_visit(hall, box):
     assert alike(cells_after(hall(), hall(box)), hall(box))
     after, empty = cells_after(hall(box), hall()), hall()
     # Stubs beside a wall are taken for that wall, mapped a little off.
     assert (after == empty.cells)[~grow(empty.cells == OCCUPIED, 0.15 / empty.resolution)].all()
+
+
+def test_the_floor_under_a_new_bed_is_floor_no_longer(hall):
+    assert alike(cells_after(hall(), hall((0, 0, 2, 2))), hall((0, 0, 2, 2)))
+
+
+def test_an_uncleaned_map_is_no_news_to_itself(hall):
+    scene = hall()
+    for y in np.arange(-2, 2, 0.4):
+        scene.line((1, y), (4.8, y), UNKNOWN)
+    scene.opening(5, 0.3, UNKNOWN)
+    assert same(cells_after(scene, scene), scene)
 
 
 def test_what_a_visit_did_not_see_stays(hall):
@@ -215,8 +227,8 @@ def test_a_door_across_a_corridor_stays_open_though_the_lidar_missed_its_edge(ha
 
 def test_a_thing_that_only_narrows_a_corridor_appears(hall):
     base, visit = with_annex(hall(), 1.4, 4), with_annex(hall(), 1.4, 4)
-    visit.line((7, -0.8), (7, -0.1))
-    assert not base.connects(cells_after(base, visit) == FREE, (0, 0), (8.2, 0), 0.55)
+    visit.line((7, -0.8), (7, 0.05))
+    assert not base.connects(cells_after(base, visit) == FREE, (0, 0), (8.2, 0), 0.5)
 
 
 def test_a_box_that_blocks_a_corridor_is_not_added(hall):
@@ -273,6 +285,15 @@ def test_a_pane_of_glass_between_gaps_is_contested(hall):
     for _ in range(2):  # as from saved files
         base.cells = cells_after(base, with_annex(hall(), 1.6))
     assert base.read(base.cells, (5, 0)) == OCCUPIED
+
+
+@pytest.mark.parametrize("paint", [(4.9, -0.6, 5.3, 0.6), (5, -0.8, 8, 0.8)], ids=["bar", "all"])
+def test_a_stair_that_is_blocked_with_a_broad_brush_is_contested(hall, paint):
+    base, (left, bottom, right, top) = hall(), paint
+    base.opening(5, 1.5, UNKNOWN)
+    base.area([(left, bottom), (right, bottom), (right, top), (left, top)], OCCUPIED)
+    after = cells_after(base, with_annex(hall(), 1.4))
+    assert (after[base.cells == OCCUPIED] == OCCUPIED).all()
 
 
 def test_a_wall_drawn_across_a_fan_is_contested(hall):

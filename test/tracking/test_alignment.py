@@ -5,15 +5,16 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from scan_rig import Robot, drifting, moved, straightness
+from scan_rig import Robot, drifting, moved, room, straightness
 from scenes import Scene
 
-from rpca_map_cleaner import Grid, MapCleanerError, clean
+from rpca_map_cleaner import Grid, MapCleanerError, Settings, clean
+from rpca_map_cleaner.cleaning.masks import points_of
 from rpca_map_cleaner.evidence.scans.recorded import map_recording
 from rpca_map_cleaner.evidence.scans.settings import ScanSettings
 from rpca_map_cleaner.grid import UNKNOWN
 from rpca_map_cleaner.sim.buildings import random_building
-from rpca_map_cleaner.sim.routes import tour
+from rpca_map_cleaner.sim.routes import Route, tour
 from rpca_map_cleaner.sim.survey import slam_map, survey
 from rpca_map_cleaner.tracking.alignment import Target, align
 from rpca_map_cleaner.tracking.planar import AT_REST, Planar
@@ -111,6 +112,15 @@ def test_a_guess_at_which_nothing_fits_is_refused(base):
         align(base, Target(base, Planar(30j)))
 
 
+def test_a_guess_is_refused_if_another_pose_is_clearly_right():
+    scene = Scene().room(-7, -5, 7, 5)
+    for ends in ((-2, -5), (-2, -1)), ((-7, 2), (-3, 2)):
+        scene.line(*ends)
+    flat = Reference(Grid(scene.cells, 0.05, (-10, -10, 0)))
+    with pytest.raises(MapCleanerError, match="far better elsewhere"):
+        align(flat, Target(flat, Planar(0j, np.pi)))
+
+
 def test_a_room_that_fits_both_ways_round_needs_a_guess():
     room = Reference(Grid(Scene().room(-4, -2, 4, 2).cells, 0.05, (-10, -10, 0)))
     with pytest.raises(MapCleanerError, match=r"ambiguous.*--pose"):
@@ -141,3 +151,18 @@ def test_a_drifting_recording_is_tracked_in_the_frame_of_the_base(base):
     recorded = map_recording(robot.messages, ScanSettings(), target=Target(base))
     assert straightness(recorded.snapshot.solve().grid, WORLD) > 0.99
     assert (recorded.moved @ Planar(7 - 2j, 2.0)).size() < 0.3
+
+
+def test_a_recording_does_not_leap_into_a_like_room_when_its_own_has_changed():
+    fronts = [(0, 2, 4.5, 2.1), (5.5, 2, 9.5, 2.1), (10.5, 2, 14, 2.1)]
+    walls = [*fronts, (2.9, 2, 3, 6), (7.9, 2, 8, 6), (12.9, 2, 13, 6)]
+    before, after = room(*walls, (3.5, 5, 5.7, 6), width=14), room(*walls, width=14)
+    stops = [(1, 1), (10, 1), (10, 4), (10, 1), (5, 1), *[(5, 3), (7, 3.5), (4, 4)] * 5]
+    lengths = np.hypot(*np.diff(stops, axis=0, prepend=[stops[0]]).T)
+    route = Route(2 * lengths.cumsum(), np.pad(stops, ((0, 0), (0, 1))))
+    old, new = (Robot(live=False).mount().run(w, route, route.duration) for w in (before, after))
+    target = Target(Reference(old.recorded().snapshot.solve().grid))
+    snapshot = map_recording(new.messages, ScanSettings(), target=target).snapshot
+    driven = snapshot.source().evidence(Settings()).driven
+    track = snapshot.source().grid.places(points_of(driven))
+    assert not ((track.real > 10.5) & (track.imag > 2)).any()
