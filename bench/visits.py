@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from rpca_map_cleaner import Grid, MapCleanerError, clean, save_map
-from rpca_map_cleaner.cleaning.masks import grow
+from rpca_map_cleaner.cleaning.masks import Groups, grow
 from rpca_map_cleaner.cleaning.settings import DEFAULTS
 from rpca_map_cleaner.evidence.visits.upkeep import Upkeep
 from rpca_map_cleaner.evidence.visits.visit import Visit
@@ -25,6 +25,7 @@ from .command import COMMAND, run
 from .days import SIZE, Box, Day, bent, cells_of, days, mapped, recorded
 from .measure import print_table
 
+ROBOT_RADIUS = 0.22  # metres
 OURS = "rpca-map update"
 COLUMNS = {
     "put": "Put down",
@@ -39,9 +40,9 @@ COLUMNS = {
 
 def main() -> None:
     for title, seeds, count, as_bags in (
-        ("Ten maps of each of 24 buildings", range(100, 124), 10, False),
-        ("Twenty maps of each of 6 buildings", range(124, 130), 20, False),
-        ("Ten bags of each of 4 buildings", range(130, 134), 10, True),
+        ("Ten maps of each of 24 buildings", range(200, 224), 10, False),
+        ("Twenty maps of each of 6 buildings", range(224, 230), 20, False),
+        ("Ten bags of each of 4 buildings", range(230, 234), 10, True),
     ):
         totals: dict[str, Counter] = defaultdict(Counter)
         for seed in seeds:
@@ -86,13 +87,21 @@ def judged(history: list[Day], as_bags: bool) -> dict[str, Counter]:
         put, taken = _changes_seen(day, true, shown)
         things = [day.world.truth(blank).cells != FREE, *shown.values(), *taken]
         clear, shut = ~grow(np.any(things, axis=0), 4), set(first.plan.doors) - set(day.plan.doors)
-        ways = [cells_of(day, (Pose(*door), (DOOR / 2, DOOR / 2)), blank) for door in shut]
+        doorways = [cells_of(day, (Pose(*door), (DOOR, DOOR)), blank) for door in shut]
         for name, occupied in results.items():
             near, tally = grow(occupied, 2), tallies[name]
             _count(tally, "put", [near[box].mean() >= 0.8 for box in put])
             _count(tally, "taken", [occupied[box].mean() <= 0.1 for box in taken])
             _count(tally, "walls", grow(occupied)[walls & stood])
-            _count(tally, "doors", [not occupied[way & ~stood].any() for way in ways])
+            _count(
+                tally,
+                "doors",
+                [
+                    _passes(day, occupied, way, blank)
+                    for way in doorways
+                    if _passes(day, stood, way, blank)
+                ],
+            )
             tally["ghosts"] += (clear & (true.cells == OCCUPIED)).sum()
             tally["ghosts_part"] += (clear & occupied & ~earlier[name]).sum()
         earlier = results
@@ -103,6 +112,13 @@ def judged(history: list[Day], as_bags: bool) -> dict[str, Counter]:
         tallies[name].update(girth=(stood & beside).sum(), girth_part=(occupied & beside).sum())
         _count(tallies[name], "astray", ~rightly[occupied & beside])
     return {name: tallies[name] for name in results}
+
+
+def _passes(day: Day, occupied: np.ndarray, doorway: np.ndarray, like: Grid) -> bool:
+    """Say whether a robot gets from one side of the day's shut door to the other."""
+    sides = Groups.of(doorway & (day.world.truth(like).cells == FREE), 4)
+    ways = Groups.of(doorway & ~grow(occupied, ROBOT_RADIUS / like.resolution))
+    return any(sides.touching(ways.labels == way)[1:].sum() > 1 for way in range(1, ways.count))
 
 
 def _count(tally: Counter, name: str, outcomes: Sequence[bool]) -> None:

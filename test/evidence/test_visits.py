@@ -95,7 +95,7 @@ def test_an_uncleaned_map_is_no_news_to_itself(hall):
     scene = hall()
     for y in np.arange(-2, 2, 0.4):
         scene.line((1, y), (4.8, y), UNKNOWN)
-    scene.opening(5, 0.3, UNKNOWN)
+    scene.opening(5, 0.6, UNKNOWN)
     assert same(cells_after(scene, scene), scene)
 
 
@@ -159,6 +159,12 @@ def test_people_in_a_queue_are_no_pattern_of_posts(hall):
     for x in range(-3, 3):
         queue.line((x, 1), (x + 0.35, 1))
     assert same(cells_after(hall(), queue), hall())
+
+
+def test_a_person_beside_a_wall_is_no_solid_thing(hall):
+    base, visit = hall((0, 0, 2, 2)), hall((0, 0, 2, 2))
+    visit.line((1, -0.05), (1, -0.45))
+    assert same(cells_after(base, visit), base)
 
 
 def test_a_person_does_not_enter_where_a_box_stood(hall):
@@ -293,6 +299,14 @@ def test_a_stair_that_is_blocked_with_a_broad_brush_is_contested(hall, paint):
     base.opening(5, 1.5, UNKNOWN)
     base.area([(left, bottom), (right, bottom), (right, top), (left, top)], OCCUPIED)
     after = cells_after(base, with_annex(hall(), 1.4))
+    assert (after[base.cells == OCCUPIED] == OCCUPIED).all()
+
+
+def test_a_wall_drawn_across_a_corridor_is_contested(hall):
+    base = with_annex(hall(), 1.0, 4)
+    base.area([(7, -0.5), (9.2, -0.5), (9.2, 0.5), (7, 0.5)], UNKNOWN)
+    base.line((7, -0.6), (7, 0.6))
+    after = cells_after(base, with_annex(hall(), 1.0, 4))
     assert (after[base.cells == OCCUPIED] == OCCUPIED).all()
 
 

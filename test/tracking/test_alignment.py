@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from scan_rig import Robot, drifting, moved, room, straightness
+from scan_rig import Robot, drifting, moved, room, shuttle, straightness
 from scenes import Scene
 
 from rpca_map_cleaner import Grid, MapCleanerError, Settings, clean
@@ -76,7 +76,7 @@ def test_a_building_that_shares_only_one_wing_is_refused(base):
     cells, other = base.grid.cells.copy(), base.grid.cells[::-1]
     half = cells.shape[1] // 2
     cells[:, half:] = np.roll(other, 20, axis=0)[:, half:]
-    with pytest.raises(MapCleanerError, match="another place"):
+    with pytest.raises(MapCleanerError, match="shows another place"):
         align(Reference(base.grid.with_cells(cells)), Target(base))
 
 
@@ -89,22 +89,23 @@ def test_maps_that_barely_overlap_need_a_guess():
             scene.line(*ends)
         scene.line((-1, -1), (2, -1))
     moving, known = Reference(east.grid), Reference(west.grid)
-    with pytest.raises(MapCleanerError, match="another place"):
+    with pytest.raises(MapCleanerError, match="shows another place"):
         align(moving, Target(known))
 
 
 def test_a_guess_picks_one_of_many_like_bays():
-    def bays(count):
+    def bays(count, sign):
         scene = Scene(side=24)
         scene.area([(-10, -2), (count - 10, -2), (count - 10, 2), (-10, 2)])
         for y in -2, 2:
             scene.line((-10, y), (count - 10, y))
         for x in range(-10, count - 9):
             scene.line((x, -2), (x, -1))
+        scene.line((sign - 10, 1), (sign - 9.3, 1))
         return Reference(scene.grid)
 
-    moving = bays(6)
-    assert miss(align(moving, Target(bays(20), Planar(1.1))), Planar(1), moving) < 0.1
+    moving = bays(6, 2)  # its sign would fit one bay further on
+    assert miss(align(moving, Target(bays(20, 4), Planar(1.1))), Planar(1), moving) < 0.1
 
 
 def test_a_guess_at_which_nothing_fits_is_refused(base):
@@ -166,3 +167,15 @@ def test_a_recording_does_not_leap_into_a_like_room_when_its_own_has_changed():
     driven = snapshot.source().evidence(Settings()).driven
     track = snapshot.source().grid.places(points_of(driven))
     assert not ((track.real > 10.5) & (track.imag > 2)).any()
+
+
+def test_a_recording_finds_the_end_of_a_corridor_that_the_base_has_stretched():
+    world = room((0, 2, 1, 3), (3, 2, 37, 3), (38.5, 0, 40, 0.6), width=40, depth=3)
+    robot = Robot(live=False).mount().run(world, shuttle((2, 1.2), (38, 1.2), 60), 60)
+    grid = robot.recorded().snapshot.solve().grid
+    longer = Reference(
+        grid.with_cells(np.insert(grid.cells, [400] * 30, grid.cells[:, 400:401], 1))
+    )
+    held = map_recording(robot.messages, ScanSettings(), target=Target(longer, AT_REST))
+    walls = Reference(held.snapshot.solve().grid).walls.points
+    assert longer.holds(longer.near_walls, walls[abs(walls.real - 20) > 16]).mean() > 0.95

@@ -58,7 +58,7 @@ def changes(
         return cells & pieces.paint(is_change)
 
     # Rays cross the place where someone stood, but never the inside of a box.
-    solid = grow(wide_parts(~seen.crossed, scale.cells(SOLID)))
+    solid = grow(wide_parts(old.floor & ~seen.crossed, scale.cells(SOLID)))
     faces = seen.hit & grow(seen.floor, DIAGONAL * scale.grain)  # not echoes behind a wall
     appeared = lasting(seen.obstacle & old.floor, faces, old.obstacle, solid, is_there=True)
     through = shrink(seen.floor, 1) & seen.crossed

@@ -77,10 +77,12 @@ def contested(gone: Mask, old: Evidence, seen: Layers) -> tuple[Mask, Mask]:
 def _lines_from(pieces: Groups, cells: Mask, old: Evidence) -> Mask:
     """Tell where the line of each piece meets an obstacle, as (end, step from it, piece)."""
     centres, axes = pieces.centres(cells), np.exp(1j * pieces.directions(cells))
-    reach = pieces.extents(cells)[0] / 2 + np.arange(old.span(NEAR), old.span(DOOR))[:, None]
-    return sample(
-        grow(old.obstacle, old.span(NEAR / 2)), centres + np.multiply.outer([1, -1], reach * axes)
-    )
+    reach = pieces.extents(cells)[0] / 2 + np.arange(old.cells(DOOR))[:, None]
+    places = centres + np.multiply.outer([1, -1], reach * axes)
+    met, near = sample(pieces.labels, places), old.span(NEAR / 2)
+    is_other = (met > 0) & (met != np.arange(pieces.count))
+    is_other |= sample(grow(old.obstacle & ~cells, near), places)
+    return np.asarray(is_other & sample(grow(old.obstacle, near), places))
 
 
 def _is_in_line(lines: Mask, scale: Evidence) -> Mask:
@@ -111,7 +113,7 @@ def shut_doors(appeared: Mask, old: Evidence, robot_radius: float) -> Mask:
     leaves = things.paint(_is_straight(*things.extents(appeared), old))
     # Of a dark door the lidar shows a part: it carries a wall on into the doorway.
     lines = _lines_from(things, appeared, old)
-    carries_on = lines[:, : old.cells(2 * NEAR)].all(axis=1).any(axis=0)
+    carries_on = lines[:, old.cells(NEAR) : old.cells(3 * NEAR)].all(axis=1).any(axis=0)
     shut = leaves & things.paint(carries_on & _is_in_line(lines, old))
     for cells, radius in (appeared, old.span(robot_radius)), (leaves, old.span(DOORWAY)):
         before, taken = shrink(old.floor, radius), grow(cells, radius)
