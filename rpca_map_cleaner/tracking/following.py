@@ -85,8 +85,6 @@ def _followed(views: list[Sweep], start: Placement, known: Reference) -> Followe
         step = route.pick(last).to(route.pick(index))
         guess = poses.pick(last) @ step
         found, nets[index], fits = locate(views[index], guess, known)
-        if fits is False:
-            found, nets[index], fits = locate(views[index], rough.pick(index), known)
         poses.shift[index], poses.turn[index] = found.pose if fits else guess
         steps += [Step(last, index, step, LOOSE.information)] * int(index != first)
         steps += [Step(count, index, found.pose, found.softened(LOOP), True)] * bool(fits)

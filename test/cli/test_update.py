@@ -161,6 +161,12 @@ def test_real_visits_align_the_same_from_either_side(run, public, pair):
     assert abs(shifts[0] + shifts[1] * np.exp(1j * there["yaw"])) < 0.15
 
 
+def test_a_real_map_that_is_not_clean_is_no_news_to_itself(run, shared_data):
+    path = shared_data / "maps/linorobot_lab/lab.yaml"
+    run("-o out.yaml", path, path)
+    assert np.array_equal(load_map("out.yaml").cells, load_map(path).trinary().cells)
+
+
 def test_five_other_runs_through_a_real_maze_change_nothing(run, public, shared_data):
     pytest.importorskip("rosbags")
     base = public("tb3_maze/saved/*")
