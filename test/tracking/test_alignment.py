@@ -80,17 +80,20 @@ def test_a_building_that_shares_only_one_wing_is_refused(base):
         align(Reference(base.grid.with_cells(cells)), Target(base))
 
 
-def test_maps_that_barely_overlap_need_a_guess():
-    west, east = Scene(side=40), Scene(side=40)
-    for scene, left, right in (west, -19, -1), (east, 2, 19):
-        scene.room(left, -9 - left / 3, right, 8)
-        scene.area([(-1.1, -1), (2.1, -1), (2.1, 1), (0.5, 2), (-1.1, 1)])
-        for ends in pairwise([(2, 1), (0.5, 2), (-1, 1)]):
+def test_a_small_part_in_common_proves_nothing():
+    def junction_with_rows(pitch, slope, side):
+        scene = Scene(side=40)
+        scene.area(corners := [(-3, -1), (3, -1), (3, 1), (1.5, 3), (-1, 2.5), (-3, 1), (-3, -1)])
+        for ends in pairwise(corners):
             scene.line(*ends)
-        scene.line((-1, -1), (2, -1))
-    moving, known = Reference(east.grid), Reference(west.grid)
+        scene.area([(5 * side, -15), (19 * side, -15), (19 * side, 15), (5 * side, 15)])
+        for y in np.arange(-12, 12, pitch):
+            for x in range(7, 18, 4):
+                scene.line((x * side, y), ((x + 0.9) * side, y + slope))
+        return Reference(scene.grid)
+
     with pytest.raises(MapCleanerError, match="shows another place"):
-        align(moving, Target(known))
+        align(junction_with_rows(1.3, 0.2, 1), Target(junction_with_rows(1.7, 0.9, -1)))
 
 
 def test_a_guess_picks_one_of_many_like_bays():
