@@ -49,16 +49,19 @@ def test_the_node_keeps_its_base_current_until_localisation_is_lost(start_cleane
     robot, pairs = Robot(cleaner), list(drive(320))
     robot.mount_lidar()
     robot.play(localised(pairs[:200]))
-    current = robot.wait_for_map("map")
-    assert current.origin == pytest.approx(base.origin)
-    assert (current.cells[crate] == FREE).all()
-    assert (current.cells == OCCUPIED)[(base.cells == OCCUPIED) & ~crate].all()
+    cleaner.wait_for_map(
+        lambda grid: grid.cells.shape == crate.shape and (grid.cells[crate] == FREE).all(),
+        "the crate to go",
+    )
 
     robot.play(localised(pairs[200:], (2.5, 1.5)))
-    cleaner.wait_for_warning("localisation may be lost")
-    saved = load_map(Path(cleaner.call("save").message))
+    cleaner.wait_for_log("localisation may be lost")
+    saved, stood = load_map(Path(cleaner.call("save").message)), base.cells == OCCUPIED
+    assert saved.origin == pytest.approx(base.origin)
     assert (saved.cells[crate] == FREE).all()
-    assert not ((saved.cells == OCCUPIED) & ~grow(current.cells == OCCUPIED, 3)).any()
+    assert (saved.cells[stood & ~crate] == OCCUPIED).all()
+    # Someone may have stood still; a wall at the wrong pose would be hundreds of cells.
+    assert ((saved.cells == OCCUPIED) & ~grow(stood, 3)).sum() < 50
     assert files == {file: file.read_bytes() for file in tmp_path.glob("base.*")}
 
     assert cleaner.call("reset").success
