@@ -42,13 +42,10 @@ def changes(
         groups = Groups.of(apart)
         is_apart = groups.tally(core) > CORE * groups.tally(apart & proof)
         cells = cells & grow(groups.paint(is_apart), old.reach + 1)
-        pieces = Groups.of(
-            cells | grow(cells & solid, scale.span(NEAR / 2))
-        )  # a far face is dotted
+        rims = cells & solid
+        pieces = Groups.of(cells | grow(rims, scale.span(NEAR / 2)))  # a far face is dotted
         is_change = pieces.touching(core)
-        specks = (pieces.extents(cells)[0] + 0.5) / np.where(
-            pieces.touching(cells & solid), 1, SWAY
-        )
+        specks = (pieces.extents(cells)[0] + 0.5) / np.where(pieces.touching(rims), 1, SWAY)
         is_small = is_change & (specks < scale.span(settings.max_speck))
         # A recording can prove that a post is gone, but not that a person who stood is one.
         is_small &= is_there | ~pieces.touching(core & seen.sure)

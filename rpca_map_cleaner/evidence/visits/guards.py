@@ -52,11 +52,8 @@ def contested(gone: Mask, old: Evidence, seen: Layers) -> tuple[Mask, Mask]:
     stays = old.obstacle & ~gone
     pieces, rest = Groups.of(grow(gone, radius)), Groups.of(grow(stays, radius))
     lengths, widths = pieces.extents(gone)
-    built = rest.paint(rest.tally(stays) > old.span(DOOR) * old.grain)
-    is_straight, is_attached = (
-        _is_straight(lengths, widths, old),
-        pieces.touching(built),
-    )
+    is_straight = _is_straight(lengths, widths, old)
+    is_attached = pieces.touching(rest.paint(rest.tally(stays) > old.span(DOOR) * old.grain))
 
     painted = gone & pieces.paint(is_attached)  # a stair may have been filled with black
     hidden = ~(old.obstacle | seen.obstacle | _home(old)) | wide_parts(painted, old.cells(DOOR / 2))
