@@ -302,6 +302,15 @@ def test_a_stair_that_is_blocked_with_a_broad_brush_is_contested(hall, paint):
     assert (after[base.cells == OCCUPIED] == OCCUPIED).all()
 
 
+def test_each_pane_in_a_row_of_them_is_contested(hall):
+    base = hall()
+    base.opening(5, 4.4)
+    for y in -1.8, -0.4, 1.0:
+        base.line((5, y), (5, y + 0.9))
+    after = cells_after(base, with_annex(hall(), 4.4))
+    assert (after[base.cells == OCCUPIED] == OCCUPIED).all()
+
+
 def test_a_wall_drawn_across_a_corridor_is_contested(hall):
     base = with_annex(hall(), 1.0, 4)
     base.area([(7, -0.5), (9.2, -0.5), (9.2, 0.5), (7, 0.5)], UNKNOWN)

@@ -84,7 +84,7 @@ def _lines_from(pieces: Groups, cells: Mask, old: Evidence) -> Mask:
 
 def _is_in_line(lines: Mask, scale: Evidence) -> Mask:
     """Tell which pieces lead to an obstacle at both ends, as a part of a wall does."""
-    gaps = np.where(lines.any(axis=1), lines.argmax(axis=1) + scale.span(NEAR), np.inf)
+    gaps = np.where(lines.any(axis=1), lines.argmax(axis=1) + scale.span(NEAR / 2), np.inf)
     return np.asarray(gaps.sum(axis=0) < scale.span(DOOR))
 
 
