@@ -6,6 +6,7 @@ from pathlib import Path
 from setuptools import find_packages, setup
 
 NAME = "rpca_map_cleaner"
+ROSBAGS = "rosbags>=0.11.7"
 
 
 def files_in(folder: str) -> list[str]:
@@ -35,13 +36,14 @@ setup(
     install_requires=[
         "numpy>=1.21.5",
         "opencv-python-headless>=4.5.4",
+        "Pillow>=9.0.1",
         "PyYAML>=5.4.1",
         "scipy>=1.8",
         "tqdm",
     ],
     extras_require={
-        "bags": ["rosbags>=0.11"],
-        "all": ["rosbags>=0.11", "matplotlib", "scikit-learn"],
+        "bags": [ROSBAGS],
+        "all": [ROSBAGS, "matplotlib", "scikit-learn"],
         "test": ["pytest"],
     },
     entry_points={

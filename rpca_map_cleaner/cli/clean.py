@@ -18,7 +18,7 @@ from ..errors import InputError, MapCleanerError
 from ..formats.atomic import refuse_overwriting, write_files
 from ..formats.edits import keepout_path, save_keepout
 from ..formats.map_yaml import SUFFIXES
-from ..formats.maps import map_paths, save_map
+from ..formats.maps import map_paths, refuse_replacing_other_files, save_map
 from ..formats.pictures import encode_picture
 from ..formats.trajectory import tum_text
 from ..grid import FREE
@@ -109,6 +109,8 @@ def _plan(arguments: Namespace) -> list[Job]:
         [path for job in jobs for path in job.outputs(with_keepout=bool(arguments.edits))] + extras,
         [file for path in filter(None, read) for file in input_files(path)],
     )
+    for job in jobs:
+        refuse_replacing_other_files(job.map)
     return jobs
 
 

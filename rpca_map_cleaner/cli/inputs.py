@@ -12,6 +12,7 @@ from ..arrays import Mask
 from ..cleaning.edits.entries import NO_EDITS, Edits
 from ..cleaning.pipeline import Cleaned
 from ..cleaning.settings import Settings
+from ..cleaning.zones import has_zones
 from ..errors import InputError
 from ..evidence.pictures.settings import ImageSettings
 from ..evidence.scans.settings import ScanSettings
@@ -110,10 +111,17 @@ def read_input(
     if bag_copy:
         raise InputError(f"{path}: --write-bag needs a bag of scans as the input")
     if path.suffix.lower() in map_yaml.SUFFIXES:
-        return Loaded("map", Source(load_map(path, faint_marks=True)))
-    from .picture_input import read_frames, read_single
+        loaded = Loaded("map", Source(load_map(path, faint_marks=True)))
+    else:
+        from .picture_input import read_frames, read_single
 
-    return (read_frames if path.is_dir() else read_single)(path, arguments)
+        loaded = (read_frames if path.is_dir() else read_single)(path, arguments)
+    if has_zones(loaded.source.grid):
+        raise InputError(
+            f"{path}: has painted zones of grey, like a speed mask, which a result would lose; "
+            "give the map that it was drawn on"
+        )
+    return loaded
 
 
 def read_mask(path: Path, grid: Grid) -> Mask:

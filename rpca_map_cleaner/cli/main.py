@@ -10,6 +10,7 @@ from types import ModuleType
 
 from .. import __version__
 from ..errors import MapCleanerError
+from ..formats.quiet import OWNS_STDERR
 from .flags import with_numbers_joined
 
 # Each is a module here with `add_arguments(parser)` and `run(arguments)`.
@@ -44,6 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     logging.basicConfig(format="%(message)s")
     logging.getLogger("rpca_map_cleaner").setLevel(logging.INFO)
+    ownership = OWNS_STDERR.set(True)
     try:
         arguments.run(arguments)
     except MapCleanerError as error:
@@ -56,6 +58,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 1
     except KeyboardInterrupt:
         return INTERRUPTED
+    finally:
+        OWNS_STDERR.reset(ownership)
     return 0
 
 

@@ -11,7 +11,7 @@ from threading import Thread
 
 from ..formats.atomic import refuse_overwriting
 from ..formats.edits import keepout_path
-from ..formats.maps import map_paths
+from ..formats.maps import map_paths, refuse_replacing_other_files
 from ..review.server import ReviewServer
 from ..review.workbench import Workbench
 from .inputs import INPUT_HELP, add_input_arguments, input_files, read_choices, read_input
@@ -33,6 +33,7 @@ def run(arguments: Namespace) -> None:
     outputs = [*map_paths(output), *map_paths(keepout_path(output))]
     edits_path = arguments.edits or output.with_name(f"{output.stem}_edits.yaml")
     refuse_overwriting([*outputs, edits_path], input_files(path))
+    refuse_replacing_other_files(output)
     resumes = os.path.lexists(edits_path)
     edits, settings = read_choices(edits_path if resumes else None, arguments)
     source = read_input(path, arguments).source

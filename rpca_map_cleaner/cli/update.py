@@ -15,7 +15,7 @@ from ..evidence.visits.upkeep import Upkeep
 from ..evidence.visits.visit import Visit
 from ..formats.atomic import refuse_overwriting, write_files
 from ..formats.edits import save_keepout
-from ..formats.maps import map_paths, save_map
+from ..formats.maps import map_paths, refuse_replacing_other_files, save_map
 from ..formats.pictures import encode_picture
 from ..formats.reading import reading
 from ..reports.updates import KINDS, draw_update, list_changes, new_floor_area
@@ -59,6 +59,7 @@ def run(arguments: Namespace) -> None:
         job.outputs(with_keepout=bool(arguments.edits)),
         [file for path in read for file in input_files(path)],
     )
+    refuse_replacing_other_files(job.map)
     base = read_input(job.input, arguments).source
     if base.evidence:
         raise InputError(

@@ -16,7 +16,8 @@ from ..lowrank.checks import real_matrices, require_finite
 from ..scan import Scan
 from .bags.files import storage_files
 from .messages import picture_from_message
-from .pictures import decoders_silenced, pictures_in, read_picture, to_grey
+from .pictures import pictures_in, read_picture, to_grey
+from .quiet import codecs_silenced
 from .reading import reading
 
 VIDEO_SUFFIXES = (".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".ogv", ".webm")
@@ -118,12 +119,12 @@ def _finite(stored: Pixels) -> Floats:
 
 def _video_frames(path: Path) -> Iterator[Pixels]:
     path.open("rb").close()  # a missing file is not a damaged one
-    with decoders_silenced():
+    with codecs_silenced():
         video = cv2.VideoCapture(str(path.resolve()))
     try:
         stated, count = int(video.get(cv2.CAP_PROP_FRAME_COUNT)), 0
         while True:
-            with decoders_silenced():
+            with codecs_silenced():
                 is_read, frame = video.read()
             if not is_read:
                 break

@@ -76,6 +76,14 @@ def map_yamls_beside(image: Path) -> dict[Path, Path]:
     return found
 
 
+def stated_image(path: Path) -> str | None:
+    """Return the name of the image that `path` states, if it is a map's YAML."""
+    with suppress(InputError, OSError):
+        if path.is_file() and {"image", "resolution", "origin"} <= (keys := _parse(path)).keys():
+            return PureWindowsPath(_text(keys, "image")).name
+    return None
+
+
 def read_map_yaml(path: Path) -> MapYaml:
     """Return the checked keys, with `image` as the path of a file that exists."""
     with reading(path):

@@ -11,15 +11,24 @@ import numpy as np
 from ..arrays import Cells, Pixels
 from ..cleaning.evidence import Scale
 from ..cleaning.streaks import narrow_parts
-from ..errors import OutputError
+from ..errors import InputError, OutputError
 from ..evidence.pictures.settings import IMAGE_DEFAULTS
 from ..grid import FREE, OCCUPIED, UNKNOWN, Grid
 from . import map_yaml
 from .atomic import write_files
-from .map_yaml import MapYaml, read_map_yaml
+from .map_yaml import MapYaml, read_map_yaml, stated_image
 from .pictures import WHITE, encode_picture, read_picture, to_grey
 from .reading import reading
-from .shades import count_shades, faint_shades, guessed_reading, stated_reading, to_shades
+from .shades import (
+    FLOOR_SHADE,
+    UNKNOWN_SHADE,
+    WALL_SHADE,
+    count_shades,
+    faint_shades,
+    guessed_reading,
+    stated_reading,
+    to_shades,
+)
 
 LOSSLESS_SUFFIXES = (".pgm", ".png", ".bmp")
 
@@ -57,6 +66,8 @@ def save_map(grid: Grid, path: str | os.PathLike[str], *, overwrite: bool = True
     If the save is killed, the YAML describes either the earlier map or this one.
     """
     image_path, yaml_path = map_paths(Path(path))
+    if overwrite:
+        refuse_replacing_other_files(Path(path))
     keys, image = _encode(grid, image_path)
     files = [(image_path, image), (yaml_path, keys.encode())]
     # Two files cannot be replaced at once, so the YAML points at a spare image in between.
@@ -82,6 +93,27 @@ def map_paths(path: Path) -> tuple[Path, Path]:
     if path.suffix.lower() in LOSSLESS_SUFFIXES:
         return path, path.with_suffix(".yaml")
     raise OutputError(f"{path}: a map's name must end in .yaml, .pgm, .png or .bmp")
+
+
+def refuse_replacing_other_files(path: Path) -> None:
+    """Raise if a map saved as `path` would replace anything but an earlier map of that name."""
+    image_path, yaml_path = map_paths(path)
+    image_name = stated_image(yaml_path)
+    if _has_content(yaml_path) and not image_name:
+        raise OutputError(f"{yaml_path}: is not a map, so it is not replaced; choose another name")
+    if not _has_content(image_path) or image_name == image_path.name:
+        return
+    for other in image_path.parent.iterdir():
+        if other.suffix.lower() in map_yaml.SUFFIXES and stated_image(other) == image_path.name:
+            raise OutputError(f"{image_path}: is the image of {other.name}; choose another name")
+    with suppress(InputError):  # a killed save can leave its image without a YAML that names it
+        if np.isin(read_picture(image_path), [WALL_SHADE, UNKNOWN_SHADE, FLOOR_SHADE]).all():
+            return
+    raise OutputError(f"{image_path}: is not a map, so it is not replaced; choose another name")
+
+
+def _has_content(path: Path) -> bool:
+    return os.path.isfile(path) and path.stat().st_size > 0  # noqa: PTH113 - Path's can raise
 
 
 def _described_map(keys: MapYaml, faint_marks: bool) -> Grid:

@@ -1,10 +1,7 @@
 """Picture files to and from arrays. Rows run from the top down, and colour is BGR."""
 
-import os
 import re
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 
 import cv2
@@ -13,6 +10,7 @@ import numpy as np
 from ..arrays import Pixels
 from ..errors import InputError, OutputError
 from ..grid import MAX_CELLS
+from .quiet import codecs_silenced
 from .reading import reading
 
 JPEG_SUFFIXES = (".jpg", ".jpeg")
@@ -21,12 +19,12 @@ WHITE = 255
 
 # Magic number, then width, height and maxval, with comments anywhere between them.
 _PNM_HEADER = re.compile(rb"P([2356])(?:(?:\s|#[^\r\n]*[\r\n])+(\d{1,10})\b){3}")
-_STDERR, _STDERR_LOCK = 2, threading.Lock()
+_MAY_HIDE_ALPHA = re.compile(rb"II[*+]\0|MM\0[*+]|\x89PNG.{,4096}?tRNS", re.DOTALL)
 
 
 def read_picture(path: Path) -> Pixels:
     """Return the picture as uint8 `[row, column]`, with a last axis if it is BGR or BGRA."""
-    with reading(path), decoders_silenced():
+    with reading(path), codecs_silenced():
         return decode_picture(path.read_bytes())
 
 
@@ -48,7 +46,29 @@ def decode_picture(data: bytes | Pixels) -> Pixels:
         raise InputError("the picture is cut off, damaged, or not PGM, PNG, BMP, JPEG or TIFF")
     if pixels.dtype not in (np.uint8, np.uint16):
         raise InputError(f"the picture holds {pixels.dtype}; save it with 8 or 16 bits a channel")
-    return to_eight_bits(pixels, _stated_white(buffer))
+    pixels = to_eight_bits(pixels, _stated_white(buffer))
+    if pixels.shape[2:] != (4,) and _MAY_HIDE_ALPHA.match(buffer.data):
+        return _with_alpha(pixels, buffer)
+    return pixels
+
+
+def _with_alpha(pixels: Pixels, buffer: Pixels) -> Pixels:
+    """OpenCV drops the alpha of a grey TIFF, and a grey PNG's transparent shade."""
+    # Not through Image.open, whose limit on the size is lower than ours.
+    from PIL.PngImagePlugin import PngImageFile
+    from PIL.TiffImagePlugin import TiffImageFile
+
+    try:
+        picture = (PngImageFile if bytes(buffer[1:4]) == b"PNG" else TiffImageFile)(
+            BytesIO(buffer.data)
+        )
+        if picture.mode not in ("LA", "PA") and "transparency" not in picture.info:
+            return pixels
+        return np.dstack([to_grey(pixels)] * 3 + [np.asarray(picture.convert("RGBA"))[..., 3]])
+    except Exception as error:  # Pillow raises many kinds, even SyntaxError
+        raise InputError(
+            "the picture's transparency cannot be read; save it as RGBA PNG"
+        ) from error
 
 
 def to_eight_bits(pixels: Pixels, white: int | None = None) -> Pixels:
@@ -87,7 +107,8 @@ def to_grey(pixels: Pixels) -> Pixels:
 def encode_picture(pixels: Pixels, path: Path) -> bytes:
     """Return the bytes of a picture file in the format that the suffix of `path` names."""
     try:
-        succeeded, buffer = cv2.imencode(path.suffix, pixels)
+        with codecs_silenced():
+            succeeded, buffer = cv2.imencode(path.suffix, pixels)
     except cv2.error:
         succeeded = False
     if not succeeded:
@@ -101,16 +122,3 @@ def pictures_in(folder: Path) -> list[Path]:
         paths = [path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES]
     visible = (path for path in paths if not path.name.startswith("."))
     return sorted(visible, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), path.name))
-
-
-@contextmanager
-def decoders_silenced() -> Iterator[None]:
-    """OpenCV and libpng print their own source lines about a bad file, past Python's stderr."""
-    with _STDERR_LOCK, Path(os.devnull).open("wb") as nowhere:
-        saved = os.dup(_STDERR)
-        try:
-            os.dup2(nowhere.fileno(), _STDERR)
-            yield
-        finally:
-            os.dup2(saved, _STDERR)
-            os.close(saved)

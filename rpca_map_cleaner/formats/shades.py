@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 
 def stated_reading(grey: Pixels, keys: MapYaml) -> Cells:
-    """Return nav2's reading, except that the saver's grey for unknown is never free."""
+    """Return nav2's reading, except that the grey of the unexplored space is unknown."""
     if keys.mode == "raw":
         return np.where(_SHADES <= OCCUPIED, _SHADES, UNKNOWN).astype(np.int8)
     table = np.full(WHITE + 1, UNKNOWN, np.int8)
@@ -35,6 +35,9 @@ def stated_reading(grey: Pixels, keys: MapYaml) -> Cells:
     order = slice(None, None, -1 if keys.negate else 1)
     if keys.mode == "trinary":
         _keep_saved_grey_unknown(table, count_shades(grey)[order], keys)
+    elif (paint := _unexplored_grey(~grey if keys.negate else grey)) is not None:
+        log.warning("%s: grey %d fills the unexplored space, so it is unknown", keys.image, paint)
+        table[paint] = UNKNOWN
     return table[order].copy()
 
 
@@ -85,13 +88,20 @@ def _keep_saved_grey_unknown(table: Cells, counts: Pixels, keys: MapYaml) -> Non
         )
 
 
+def _unexplored_grey(grey: Pixels) -> int | None:
+    """In scale mode any grey is a value, but for the saver's own and one that surrounds the map."""
+    edge = count_shades(np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])[None])
+    paint = _main_grey(count_shades(grey), min_share=0)
+    return paint if paint == UNKNOWN_SHADE else _main_grey(edge, min_share=0.5)
+
+
 def _halfway_to_floor(paint: int) -> int:
     return (paint + FLOOR_SHADE) // 2
 
 
-def _main_grey(counts: Pixels) -> int | None:
+def _main_grey(counts: Pixels, min_share: float = MIN_PAINT_SHARE) -> int | None:
     greys = counts * ((_DARKNESS < OCCUPIED_THRESH) & (_SHADES <= LIGHTEST_PAINT))
-    return int(greys.argmax()) if greys.max() >= MIN_PAINT_SHARE * counts.sum() else None
+    return int(greys.argmax()) if greys.max() > min_share * counts.sum() else None
 
 
 def count_shades(grey: Pixels) -> Pixels:

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from rpca_map_cleaner.cli.main import main
 from rpca_map_cleaner.errors import InputError
 from rpca_map_cleaner.formats import frames
 from rpca_map_cleaner.formats.frames import read_frames
@@ -98,7 +99,9 @@ def test_a_missing_or_damaged_file_is_named_and_nothing_else_is_printed(tmp_path
     (tmp_path / name).write_bytes(b"not what it says")
     with pytest.raises(InputError, match=f"{name}: .*(damaged|cut off)"):
         read_frames(tmp_path / name)
-    assert capfd.readouterr() == ("", "")
+    capfd.readouterr()
+    assert main(["decompose", str(tmp_path / name), "-o", str(tmp_path / "out")]) == 1
+    assert len(capfd.readouterr().err.splitlines()) == 1
 
 
 @pytest.mark.parametrize("save", [save_folder, save_video, save_array])

@@ -1,16 +1,21 @@
 """Map files as people have them give the tidy file's grid, or a message that names the cause."""
 
+import io
+import os
 import random
 import struct
 import unicodedata
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 
 import cv2
 import numpy as np
 import pytest
 import yaml
+from PIL import Image
 
 from rpca_map_cleaner import Grid, load_map, save_map
+from rpca_map_cleaner.cli.main import main
 from rpca_map_cleaner.errors import InputError, OutputError
 
 CELLS = np.full((24, 32), -1, np.int8)
@@ -27,6 +32,11 @@ TIDY = (
 
 def encoded(suffix, pixels, *options):
     return cv2.imencode(suffix, pixels, options)[1].tobytes()
+
+
+def by_pillow(pixels, format, **options):
+    Image.fromarray(pixels).save(file := io.BytesIO(), format, **options)
+    return file.getvalue()
 
 
 def pgm(maxval, text):
@@ -114,7 +124,36 @@ def test_modes_follow_nav2(load):
         assert load(TIDY.replace("trinary", mode), ramp).cells.tolist() == [cells]
 
 
+@pytest.mark.parametrize(("paint", "margin"), [(205, 0), (205, 4), (204, 4), (128, 4)])
+def test_the_unexplored_space_of_a_scale_map_is_unknown(load, paint, margin):
+    """The saver's grey is unknown anywhere; another only where it surrounds the map."""
+    image = np.where(SHADES == 205, paint, SHADES).astype(np.uint8)
+    if not margin:
+        image = np.pad(image, 1)
+    cells = load(TIDY.replace("trinary", "scale"), image).cells
+    assert np.array_equal(cells if margin else cells[1:-1, 1:-1], CELLS)
+
+
+@pytest.mark.parametrize("name", ["map.yaml", "map.pgm"])
+@pytest.mark.parametrize("zone", [128, 204])
+def test_a_speed_mask_is_loaded_whole_and_not_cleaned(load, tmp_path, capsys, name, zone):
+    image = np.where(SHADES == 205, 254, SHADES).astype(np.uint8)
+    image[8:16, 8:20] = zone
+    text = TIDY.replace("trinary", "scale").replace("0.65", "1").replace("0.196", "0")
+    assert load(text, image).cells[12, 12] == round(100 - zone / 2.55)
+    assert main(["clean", str(tmp_path / name), "-o", str(tmp_path / "out.yaml")]) == 1
+    assert "speed mask" in capsys.readouterr().err
+
+
+def test_a_map_of_probabilities_is_no_speed_mask(tmp_path):
+    cells = np.where(CELLS == 0, 3, CELLS)  # a flat floor, as SLAM clamps it
+    cells[CELLS == 100] = np.random.default_rng(0).integers(40, 100, (CELLS == 100).sum())
+    save_map(Grid(cells, 0.05), tmp_path / "map.yaml")
+    assert main(["clean", str(tmp_path / "map.yaml"), "-o", str(tmp_path / "out.yaml")]) == 0
+
+
 OPAQUE = np.full_like(SHADES, 255)
+BLACK_BUT_CLEAR = np.dstack([SHADES * (SHADES != 205), OPAQUE * (SHADES != 205)])
 IMAGES = {
     **{f"p5-{top}.pgm": pgm(top, text=False) for top in (15, 100, 255, 1023, 65535)},
     **{f"p2-{top}.pgm": pgm(top, text=True) for top in (15, 100, 255, 1023)},
@@ -125,6 +164,9 @@ IMAGES = {
     "clear.png": encoded(
         ".png", np.dstack([(SHADES == 254) * OPAQUE] * 3 + [(SHADES != 205) * OPAQUE])
     ),
+    "keyed.png": by_pillow(SHADES // 254 * 254 + (SHADES == 205), "PNG", transparency=1),
+    "grey.tif": encoded(".tif", SHADES),
+    "clear.tif": by_pillow(BLACK_BUT_CLEAR, "TIFF", compression="tiff_lzw"),
     "map.bmp": encoded(".bmp", SHADES),
     "map.jpg": encoded(".jpg", SHADES, cv2.IMWRITE_JPEG_QUALITY, 90),
 }
@@ -190,10 +232,29 @@ def test_bad_yaml_names_file_and_cause(load, text, cause):
 
 
 @pytest.mark.parametrize("name", ["p5-255.pgm", "p2-255.pgm", "rgb.png", "map.bmp", "map.jpg"])
-def test_truncated_image_is_refused_without_the_decoders_noise(load, capfd, name):
+def test_truncated_image_is_refused_and_the_command_hides_the_decoders_noise(
+    load, tmp_path, capfd, name
+):
     with pytest.raises(InputError, match=f"{name}: .*cut off"):
         load(TIDY, IMAGES[name][:-40], name)
-    assert capfd.readouterr().err == ""
+    capfd.readouterr()
+    assert main(["clean", str(tmp_path / name), "-o", str(tmp_path / "out.yaml")]) == 1
+    assert len(capfd.readouterr().err.splitlines()) == 1
+
+
+def test_the_library_leaves_stderr_alone_while_it_reads(tmp_path, capfd):
+    main(["clean", str(tmp_path / "none.png"), "-o", str(tmp_path / "out.yaml")])
+    os.mkfifo(tmp_path / "map.png")
+    with ThreadPoolExecutor() as thread:
+
+        def feed():
+            with (tmp_path / "map.png").open("wb") as pipe:  # opens once load_map is reading
+                os.write(2, b"from another thread")
+                pipe.write(IMAGES["rgb.png"])
+
+        thread.submit(feed)
+        load_map(tmp_path / "map.png")
+    assert "from another thread" in capfd.readouterr().err
 
 
 def test_header_that_claims_billions_of_pixels(load):
@@ -225,6 +286,40 @@ def test_save_refuses_lossy_formats_and_taken_names(tmp_path):
     save_map(GRID, tmp_path / "map.yaml")
     with pytest.raises(OutputError, match="already exists"):
         save_map(Grid([[0]], 1), tmp_path / "map.yaml", overwrite=False)
+    assert load_map(tmp_path / "map.yaml") == GRID
+
+
+@pytest.mark.parametrize(
+    ("files", "name", "cause"),
+    [
+        ({"a.yaml": b"amcl: {image: 1}"}, "a.pgm", "a.yaml: is not a map"),
+        ({"a.yaml": b"not: [yaml"}, "a.yaml", "a.yaml: is not a map"),
+        ({"a.pgm": b"notes"}, "a.yaml", "a.pgm: is not a map"),
+        ({"a.png": encoded(".png", SHADES // 2), "a.yaml": TIDY.encode()}, "a.png", "not a map"),
+        ({"map.pgm": pgm(255, False), "b.yaml": TIDY.encode()}, "map.yaml", "image of b.yaml"),
+    ],
+)
+def test_save_replaces_no_other_file(tmp_path, files, name, cause):
+    for each, content in files.items():
+        (tmp_path / each).write_bytes(content)
+    with pytest.raises(OutputError, match=cause):
+        save_map(GRID, tmp_path / name)
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == files
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"map.yaml": TIDY.encode(), "map.pgm": b"damaged"},
+        {"map.yaml": TIDY.encode()},
+        {"map.pgm": pgm(255, False)},
+        {"map.yaml": b"", "map.pgm": b""},
+    ],
+)
+def test_save_replaces_a_map_or_what_is_left_of_one(tmp_path, files):
+    for each, content in files.items():
+        (tmp_path / each).write_bytes(content)
+    save_map(GRID, tmp_path / "map.yaml")
     assert load_map(tmp_path / "map.yaml") == GRID
 
 
