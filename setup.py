@@ -18,6 +18,7 @@ data_files = [
     (f"share/{NAME}", ["package.xml"]),
     (f"share/{NAME}/launch", files_in("launch")),
     (f"share/{NAME}/config", files_in("config")),
+    (f"share/{NAME}/examples", files_in("examples")),
 ]
 if "COLCON" in os.environ:  # pip puts the command on PATH by itself
     data_files.append(("bin", ["resource/rpca-map"]))

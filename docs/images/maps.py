@@ -1,6 +1,6 @@
 """Draw the pictures of the README, method.md, scans.md and update.md from simulated surveys.
 
-Run it as `python -m docs.images.maps`.
+It also writes the example map. Run it as `python -m docs.images.maps`.
 """
 
 from dataclasses import replace
@@ -22,6 +22,7 @@ from rpca_map_cleaner.sim.routes import tour
 from rpca_map_cleaner.sim.survey import dead_reckoned, slam_map, surveyed_map
 
 FOLDER = Path(__file__).parent
+EXAMPLE = FOLDER.parents[1] / "examples/office.yaml"
 RED, FONT = (30, 40, 200), cv2.FONT_HERSHEY_SIMPLEX
 PLAN = replace(DEPOT, windows=[(13, 0)], clear_windows=[(22, 6)], yard=4.0)
 # The place of each thing in the plan, and of its label.
@@ -47,7 +48,7 @@ def titled(panel, title):
 
 
 def before_and_after():
-    result = clean(surveyed_map(office(angle=np.radians(12))))
+    result = clean(load_map(EXAMPLE))
     x, y, width, height = cv2.boundingRect(np.uint8(result.source.cells >= 0))
     window = np.s_[y : y + height, x : x + width]
     grids = {"SLAM map": result.source, "Cleaned": result.grid}
@@ -96,6 +97,7 @@ def update():
         main(["update", base, new, "-o", out, "--report", str(FOLDER / "update.png")])
 
 
+save_map(surveyed_map(office(angle=np.radians(12))), EXAMPLE.with_suffix(".png"))
 update()
 cv2.imwrite(str(FOLDER / "tracking.png"), tracking())
 cv2.imwrite(str(FOLDER / "before_after.png"), before_and_after())

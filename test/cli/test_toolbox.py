@@ -167,6 +167,17 @@ def test_a_missing_extra_is_named(module, line, hint):
     assert b"Traceback" not in result.stderr
 
 
+@pytest.mark.usefixtures("run")
+def test_an_old_rosbags_gets_a_hint_that_upgrades_it_and_holds_numpy(tmp_path):
+    (tmp_path / "rosbags-0.11.6.dist-info").mkdir()
+    (tmp_path / "rosbags-0.11.6.dist-info/METADATA").write_text("Name: rosbags\nVersion: 0.11.6\n")
+    (tmp_path / "drive.bag").write_bytes(b"#ROSBAG V2.0\n")
+    code = "from rpca_map_cleaner.cli.main import main; main(['clean', 'drive.bag', '-o', 'out'])"
+    hint = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
+    assert "0.11.6 is installed" in hint
+    assert f"{sys.executable} -m pip install 'rosbags>=0.11.7' numpy=={np.__version__}" in hint
+
+
 def test_a_shorter_run_is_not_mixed_with_earlier_frames(run):
     run("decompose frames -o out")
     assert "left from a run with more frames" in run("decompose frames --every 2 -o out", code=1)

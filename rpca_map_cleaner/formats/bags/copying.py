@@ -10,13 +10,10 @@ from tempfile import TemporaryDirectory
 from typing import Final
 
 from ...arrays import Floats
-from ...errors import OutputError, optional_import
+from ...errors import OutputError
 from ..atomic import new_path
+from .library import Connection, ConnectionExtRosbag1, ConnectionExtRosbag2, rosbag1, rosbag2
 from .reader import Bag, Record
-
-with optional_import("rosbags", "reading a bag"):
-    from rosbags import rosbag1, rosbag2
-    from rosbags.interfaces import Connection, ConnectionExtRosbag1, ConnectionExtRosbag2
 
 METADATA_VERSION: Final = 8  # the last that Humble reads
 

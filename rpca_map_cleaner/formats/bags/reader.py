@@ -8,15 +8,11 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...errors import InputError, optional_import
+from ...errors import InputError
 from ..messages import Message
 from .files import is_ros1, storage_files, storage_format
+from .library import Connection, Stores, get_types_from_msg, get_typestore, rosbag1, rosbag2
 from .splits import as_written, damage_reported, open_split, unpacked
-
-with optional_import("rosbags", "reading a bag"):
-    from rosbags import rosbag1, rosbag2
-    from rosbags.interfaces import Connection
-    from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 SCAN, GRID, ODOMETRY = "LaserScan", "OccupancyGrid", "Odometry"
 IMAGES, TRANSFORMS = ("Image", "CompressedImage"), ("TFMessage", "tfMessage")

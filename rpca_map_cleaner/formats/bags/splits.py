@@ -3,7 +3,6 @@
 import errno
 import shutil
 import sqlite3
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import chain, islice
@@ -11,16 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from ...errors import InputError, OutputError, optional_import
+from ...errors import InputError, OutputError
 from .files import REPAIR_TOOLS, is_ros1, storage_format
-
-with optional_import("rosbags", "reading a bag"):
-    from rosbags import rosbag1, rosbag2
-
-    if sys.version_info >= (3, 14):
-        from compression import zstd
-    else:
-        from backports import zstd
+from .library import rosbag1, rosbag2, zstd
 
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"  # no CDR message starts so
 UNRESOLVED = (
