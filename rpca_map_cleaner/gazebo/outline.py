@@ -5,7 +5,7 @@ An outline is an (n, 2, 2) array of edges, each a start and an end, with the sol
 
 import numpy as np
 
-from ..arrays import Integers, Mask
+from ..arrays import Integers, Mask, Points
 from ..errors import InputError
 
 # The four cells around a lattice point, as bits.
@@ -27,6 +27,29 @@ def exact_outline(solid: Mask) -> Integers:
             _edges(points[by_column], around[by_column], left=NORTH_WEST, right=NORTH_EAST),
         ]
     )
+
+
+def rings(outline: Integers) -> tuple[Points, Integers]:
+    """Return the corners as x + iy, loop by loop, and each loop's size. Its first also ends it.
+
+    Cells that touch only at a corner share one loop, so that a thin diagonal wall is one piece.
+    """
+    starts, ends = (outline @ np.array([1, 1j])).T
+    headings = (ends - starts) / abs(ends - starts)
+    # Where two edges leave a corner, the right turn follows: sort both by place, then by heading.
+    following = np.empty(len(outline), np.intp)
+    following[np.lexsort((headings / 1j, ends))] = np.lexsort((headings, starts))
+    order: list[int] = []
+    after, sizes = following.tolist(), []
+    for first in np.argsort(starts, kind="stable").tolist():
+        edge, begun = first, len(order)
+        while after[edge] >= 0:
+            order.append(edge)
+            after[edge], edge = -1, after[edge]
+        if len(order) > begun:
+            sizes.append(len(order) - begun)
+            order.append(first)
+    return starts[order], np.array(sizes)
 
 
 def _corners(solid: Mask) -> Integers:

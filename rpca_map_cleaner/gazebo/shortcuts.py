@@ -3,44 +3,25 @@
 import numpy as np
 
 from ..arrays import Floats, Integers, Mask, Points
+from .chords import THINNEST
 
 LONGEST_RUN = 400  # corners; bounds the work on a long slanted wall, at one more edge for each
 ROUNDING = 1e-9
 
 
-def rings(outline: Integers) -> list[Integers]:
-    """Return each loop of corners, with its first repeated at the end.
-
-    Cells that touch only at a corner share one loop, so that a thin diagonal wall is one piece.
-    """
-    leaving: dict[tuple[int, int], list[tuple[int, int]]] = {}
-    for x0, y0, x1, y1 in sorted(outline.reshape(-1, 4).tolist()):
-        leaving.setdefault((x0, y0), []).append((x1, y1))
-    loops = []
-    for start, ends in leaving.items():
-        while ends:
-            loop = [start, ends.pop()]
-            while loop[-1] != start:
-                (x0, y0), (x, y) = loop[-2:]
-                choices = leaving[x, y]
-                choices.sort(key=lambda end: (y - y0) * (end[0] - x) - (x - x0) * (end[1] - y))
-                loop.append(choices.pop())  # the right turn
-            loops.append(np.array(loop))
-    return loops
-
-
-def shortcuts(loops: list[Integers], core: Mask, tolerance: float) -> list[Integers]:
-    """Return, for each corner of the joined `loops`, the later ones that it could lead straight to.
+def shortcuts(corners: Points, sizes: Integers, core: Mask, tolerance: float) -> Integers:
+    """Return the pairs of `corners`, in loops of these `sizes`, that a straight edge could join.
 
     Such an edge passes within `tolerance` of the corners that it skips, and leaves the `core`
     cells behind them on its left. Each corner and centre narrows the cone of directions that do.
     """
-    corners = np.concatenate(loops) @ np.array([1, 1j])
-    lengths = np.array([len(loop) for loop in loops])
-    last = np.repeat(lengths.cumsum() - 1, lengths)
+    last, size = np.repeat([np.cumsum(sizes + 1) - 1, sizes], sizes + 1, axis=1)
     steps = np.append(np.diff(corners), 0) * (np.arange(len(corners)) < last)
     along = np.exp(1j * np.angle(steps))
     behind = _core_behind(corners, steps, core, tolerance)
+
+    _, place, passes = np.unique(corners, return_inverse=True, return_counts=True)
+    is_neck, is_first = passes[place] > 1, np.arange(len(corners)) == last - size
 
     starts = np.flatnonzero(np.arange(len(corners)) < last)
     low, high = np.full(len(starts), -np.pi), np.full(len(starts), np.pi)
@@ -52,16 +33,19 @@ def shortcuts(loops: list[Integers], core: Mask, tolerance: float) -> list[Integ
         high = np.minimum(high, np.angle(centres).min(axis=0))
         heading = np.angle(end)
         fits = (low <= heading + ROUNDING) & (heading <= high + ROUNDING) & (abs(end) > 0)
+        # A loop keeps three corners if its first and last edge together cannot span it.
+        is_last = ends == last[starts]
+        fits &= ~(is_first[starts] | is_last) | (2 * run + is_last <= size[starts])
         found.append(np.column_stack([starts[fits], ends[fits]]))
         spread = _half_angle(tolerance, abs(end))
         low, high = np.maximum(low, heading - spread), np.minimum(high, heading + spread)
+        necks = is_neck[ends]  # where cells touch diagonally, the wall has no thickness to lose
+        high[necks] = np.minimum(high, heading - _half_angle(THINNEST, abs(end)))[necks]
         going = (low <= high + ROUNDING) & (ends < last[starts])
         starts, low, high = starts[going], low[going], high[going]
         if not starts.size:
             break
-    pairs = np.concatenate(found)
-    counts = np.bincount(pairs[:, 0], minlength=len(corners))
-    return np.split(pairs[np.argsort(pairs[:, 0], kind="stable"), 1], counts.cumsum()[:-1])
+    return np.concatenate(found)
 
 
 def _core_behind(starts: Points, steps: Points, core: Mask, tolerance: float) -> Points:

@@ -5,41 +5,78 @@ No door closes, since an edge may not come much nearer to the far side of a pass
 """
 
 import math
+from collections.abc import Callable
+from itertools import count
 
 import cv2
 import numpy as np
+from scipy.sparse import csr_matrix
+from scipy.sparse.csgraph import breadth_first_order
 
-from ..arrays import Floats, Integers, Mask, Points
-from .outline import exact_outline
-from .shortcuts import rings, shortcuts
+from ..arrays import Integers, Mask, Points
+from ..cleaning.masks import grow, sample
+from .chords import SLACK, Chords, Corners
+from .outline import exact_outline, rings
+from .shortcuts import shortcuts
 from .skeleton import thinned
 
 LARGEST_TOLERANCE = 8.0  # anything larger is a shape of the building, not a staircase
-THINNEST = 0.25  # no wall or crack is squeezed to less
-WIDEST_DOOR = 6.0  # robot widths; a narrower passage loses at most a cell on each side
-NUDGE = 2**-10  # parts the two passes of an outline through a diagonal touch
-SLACK = 4 * NUDGE  # what nudging can add to a distance
+PATIENCE = 10**6  # choices searched; after that, an unsafe edge also bars all that span its middle
+AT_ONCE = 2000  # edges; bounds the memory of judging them
 
 
 def simplified_outline(solid: Mask, tolerance: float, robot_width: float) -> Integers:
     """Return an outline with few edges that lies within `tolerance` of the `solid` cells."""
     # A resolution from a ROS message is a float32, which makes one cell a hair less than 1.
     tolerance = min(round(tolerance, 6), LARGEST_TOLERANCE)
-    sealed = _seal_cracks(solid, tolerance, robot_width)
-    loops, core = rings(exact_outline(sealed)), thinned(sealed, math.ceil(tolerance))
-    choices = shortcuts(loops, core, tolerance)
-    hops = _hops_to_the_end(choices)
-    outline = _Outline(loops, solid, tolerance, robot_width)
-    edges, start = [], 0
-    for loop in loops:
-        first, last = start, start + len(loop) - 1
-        while start < last:
-            best_first = choices[start][np.lexsort((-choices[start], hops[choices[start]]))]
-            end = next(end for end in best_first.tolist() if outline.cut(start, end, first, last))
-            edges.append((start, end))
-            start = end
-        start += 1
-    return np.take(np.concatenate(loops), edges, axis=0)
+    sealed, surely_near = _seal_cracks(solid, tolerance, robot_width), grow(solid, tolerance)
+    points, sizes = rings(exact_outline(sealed))
+    lasts = np.cumsum(sizes + 1) - 1
+    corners = Corners(points, lasts - sizes, lasts)
+
+    def are_safe(runs: Integers) -> Mask:
+        chords = Chords(corners, runs)
+        owners, samples = chords.samples(0.25)
+        is_far = ~sample(surely_near, samples - (0.5 + 0.5j))
+        is_far[is_far] = ~_near_solid(samples[is_far], solid, tolerance)
+        is_close = (chords.deviation <= tolerance + SLACK) & ~chords.any_of(owners[is_far])
+        return is_close & chords.are_clear(robot_width)
+
+    choices = shortcuts(points, sizes, thinned(sealed, math.ceil(tolerance)), tolerance)
+    path = _fewest_safe_edges(choices, len(points), are_safe)
+    ends = points[path[~np.isin(path[:, 0], lasts)]]
+    return np.stack([ends.real, ends.imag], axis=-1).astype(np.intp)
+
+
+def _fewest_safe_edges(
+    choices: Integers, corners: int, are_safe: Callable[[Integers], Mask]
+) -> Integers:
+    """Return a path through all loops. Only the `choices` that a shortest path takes are judged."""
+    steps = np.arange(corners - 1)[:, None] + [0, 1]  # also from each loop to the next
+    keys = np.sort(np.vstack([steps, choices[choices[:, 1] > choices[:, 0] + 1]]) @ [corners, 1])
+    edges = np.column_stack(np.divmod(keys, corners))
+    is_allowed, is_judged = np.ones(len(keys), bool), edges[:, 1] - edges[:, 0] == 1
+    for attempt in count():
+        path = _shortest_path(edges[is_allowed], corners)
+        taken = keys.searchsorted(path @ [corners, 1])
+        if not len(new := taken[~is_judged[taken]]):
+            break
+        is_judged[new] = True
+        for batch in np.array_split(new, len(new) // AT_ONCE + 1):
+            is_allowed[batch] = are_safe(edges[batch])
+        if attempt * len(keys) > PATIENCE:
+            middles = edges[new[~is_allowed[new]]].sum(axis=1) // 2
+            passed = np.bincount(middles, minlength=corners).cumsum()
+            is_allowed &= passed[edges[:, 1] - 1] == passed[edges[:, 0]]
+    return path
+
+
+def _shortest_path(edges: Integers, corners: int) -> Integers:
+    graph = csr_matrix((np.ones(len(edges)), edges.T), (corners, corners))
+    before, path = breadth_first_order(graph, 0)[1].tolist(), [corners - 1]
+    while path[-1]:
+        path.append(before[path[-1]])
+    return np.column_stack([path[:0:-1], path[-2::-1]])
 
 
 def _seal_cracks(solid: Mask, tolerance: float, robot_width: float) -> Mask:
@@ -68,83 +105,3 @@ def _near_solid(points: Points, solid: Mask, tolerance: float) -> Mask:
         gaps.append(np.maximum(abs(cells[-1] + 0.5 - values[:, None]) - 0.5, 0) ** 2)
     within = gaps[0][:, :, None] + gaps[1][:, None] <= (tolerance + SLACK) ** 2
     return np.asarray((within & solid[cells[0][:, :, None], cells[1][:, None]]).any(axis=(1, 2)))
-
-
-def _hops_to_the_end(choices: list[Integers]) -> Integers:
-    """Return the fewest edges from each corner to the end of its loop."""
-    hops = np.zeros(len(choices), np.intp)
-    for corner in reversed(range(len(choices))):
-        if choices[corner].size:
-            hops[corner] = 1 + hops[choices[corner]].min()
-    return hops
-
-
-class _Outline:
-    """The corners that are left, as complex numbers, and the test of whether more may go."""
-
-    def __init__(
-        self, loops: list[Integers], solid: Mask, tolerance: float, robot_width: float
-    ) -> None:
-        self._solid, self._tolerance, self._robot_width = solid, tolerance, robot_width
-        self._corners = np.concatenate([_nudged(loop @ np.array([1, 1j])) for loop in loops])
-        self._left = np.ones(len(self._corners), bool)
-        self._left[np.cumsum([len(loop) for loop in loops]) - 1] = False  # the repeated ones
-        self._by_x = np.argsort(self._corners.real)
-        self._x, self._y = self._corners.real[self._by_x], self._corners.imag[self._by_x]
-
-    def cut(self, start: int, end: int, first: int, last: int) -> bool:
-        """Drop the corners between two of the loop from `first` to `last`, if that is safe."""
-        if end == start + 1:
-            return True
-        self._left[start + 1 : end] = False
-        run = self._corners[start : end + 1]
-        safe = self._left[first:last].sum() >= 3 and self._is_clear(run) and self._is_close(run)
-        self._left[start + 1 : end] = not safe
-        return bool(safe)
-
-    def _is_close(self, run: Points) -> bool:
-        count = int(4 * abs(run[-1] - run[0])) + 2
-        samples = np.linspace(run[0], run[-1], count, dtype=complex)
-        return bool(
-            _distances(run, run[[0, -1]]).max() <= self._tolerance + SLACK
-            and _near_solid(samples, self._solid, self._tolerance).all()
-        )
-
-    def _is_clear(self, run: Points) -> bool:
-        """Tell whether the straight edge keeps every other corner on its side and at a distance."""
-        widest = WIDEST_DOOR * self._robot_width
-        others = self._corners_around(run, widest + THINNEST)
-        others = others[(others != run[0]) & (others != run[-1])]
-        after = _distances(others, run[[0, -1]])
-        near = after <= widest + self._tolerance + THINNEST
-        others, after = others[near], after[near]
-        turns = np.angle((np.roll(run, -1) - others[:, None]) / (run - others[:, None]))
-        is_enclosed = abs(turns.sum(axis=1)) > np.pi
-        touches = abs(others[:, None] - run[[0, -1]]) < SLACK
-        if is_enclosed.any() or touches.any(axis=0).all():  # touching at both ends leaves no wall
-            return False
-        before = _distances(others, run)
-        faces_floor = ((others - run[0]) / (run[-1] - run[0])).imag < 0
-        is_door = faces_floor & (before >= self._robot_width - SLACK)
-        needed = np.where(is_door, np.clip(before - 1, self._robot_width, widest), 0).clip(THINNEST)
-        return bool((touches.any(axis=1) | (after >= needed - SLACK)).all())
-
-    def _corners_around(self, run: Points, margin: float) -> Points:
-        band = slice(*np.searchsorted(self._x, [run.real.min() - margin, run.real.max() + margin]))
-        y = self._y[band]
-        found = self._by_x[band][(y >= run.imag.min() - margin) & (y <= run.imag.max() + margin)]
-        return np.asarray(self._corners[found[self._left[found]]])
-
-
-def _nudged(loop: Points) -> Points:
-    """Move each corner of a closed loop a hair away from the solid."""
-    along = np.diff(loop) / abs(np.diff(loop))
-    moved = loop[:-1] - 1j * NUDGE * (along + np.roll(along, 1))
-    return np.append(moved, moved[0])
-
-
-def _distances(points: Points, path: Points) -> Floats:
-    """Return the distance from each of `points` to the nearest edge of `path`."""
-    steps = np.diff(path)
-    offsets = points[:, None] - path[:-1]
-    return np.asarray(abs(offsets - steps * (offsets / steps).real.clip(0, 1)).min(axis=1))

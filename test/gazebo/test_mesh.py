@@ -124,6 +124,16 @@ def test_a_thin_slanted_wall_becomes_straight_and_does_not_taper(end, tmp_path):
     assert thickness.min() >= FINE / 2
 
 
+def test_a_wide_tolerance_takes_at_most_a_cell_from_each_side_of_a_passage(tmp_path):
+    """A bay of three cells lies opposite a post, so that the bay's mouth is the only way round."""
+    cells = np.full((40, 80), FREE)
+    cells[:10] = cells[19:] = OCCUPIED
+    cells[7:10, 30:50] = FREE
+    cells[13:19, 39:41] = OCCUPIED
+    built = roof_count(walls_of(Grid(cells, CELL), tmp_path, simplify=0.2), cells.shape)
+    assert not built[8 * FINE : 13 * FINE, 39 * FINE : 41 * FINE].any()
+
+
 def test_triangle_counts_on_a_real_map(shared_data, tmp_path):
     grid = load_map(next((shared_data / "maps/nav2_warehouse").glob("*.yaml")))
     assert len(walls_of(grid, tmp_path, simplify=0.05)) < 6000
