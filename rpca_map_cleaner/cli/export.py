@@ -1,73 +1,114 @@
-"""Make a Gazebo world from a map, a rosbag or rendered scans. The map is cleaned first."""
+"""Make a Gazebo world from a map, a rosbag or rendered scans. The map is cleaned first, and
+finished unless --no-finish is given.
+"""
 
+import json
 import shlex
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 
+from ..arrays import Pixels
+from ..cleaning.settings import Settings
 from ..errors import InputError
 from ..evidence.pictures.settings import ImageSettings
 from ..formats import pictures
-from ..formats.edits import keepout_to_write
 from ..formats.maps import bare_map
 from ..formats.reading import reading
-from ..gazebo.export import MAP, export_world
+from ..gazebo.export import MAP, Exported, export_world
 from ..gazebo.settings import ExportSettings
 from .flags import add_settings, read_settings
-from .inputs import (
-    INPUT_HELP,
-    add_input_arguments,
-    clean_input,
-    input_files,
-    read_choices,
-    read_input,
+from .inputs import INPUT_HELP, input_files, read_choices, read_input
+from .job import (
+    Job,
+    Outcome,
+    add_cleaning_arguments,
+    check_outputs,
+    describe,
+    geometry_of,
+    outcome_of,
 )
+
+NEED_CLEANING = ("edits", "report", "protect", "straighten", "write_bag", "trajectory", "finish")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("input", type=Path, help=INPUT_HELP)
-    parser.add_argument(
-        "-o", "--output", type=Path, required=True, metavar="DIR", help="Folder for the world"
-    )
-    parser.add_argument("--no-clean", action="store_true", help="Export the map as it is given")
-    parser.add_argument(
-        "--relief",
-        action="store_true",
-        help="Make a heightmap of a bare image's grey levels, uncleaned; dark is high",
-    )
+    """Add this command's arguments."""
+    add = parser.add_argument
+    add("input", type=Path, help=INPUT_HELP)
+    add("-o", "--output", type=Path, required=True, metavar="DIR", help="Folder for the world")
+    add("--no-clean", action="store_true", help="Export the map as it is given")
+    add("--relief", action="store_true", help="Make a heightmap of a bare image; dark is high")
     add_settings(parser, ExportSettings, "world")
-    add_input_arguments(parser)
+    add_cleaning_arguments(parser)
 
 
 def run(arguments: Namespace) -> None:
+    """Write the folder, and say what was changed and how to open it."""
     path, folder = arguments.input, arguments.output
-    settings, relief = read_settings(arguments, ExportSettings), None
-    (edits, cleaning), keepout = read_choices(arguments.edits, arguments), None
-    if arguments.edits and (arguments.no_clean or arguments.relief):
-        raise InputError("--edits correct the cleaning, so leave out --no-clean and --relief")
-    if arguments.relief:
-        if path.suffix.lower() not in pictures.SUFFIXES:
-            raise InputError(f"{path}: --relief needs a bare image as the input")
-        pixels = pictures.read_picture(path)
-        grid = bare_map(pixels, read_settings(arguments, ImageSettings).resolution)
-        relief = pictures.WHITE - pictures.to_grey(pixels)[::-1]
-    elif arguments.no_clean:
-        grid = read_input(path, arguments).source.grid
+    job, settings = (
+        Job(path, folder / MAP, arguments.report),
+        read_settings(arguments, ExportSettings),
+    )
+    edits, cleaning = read_choices(arguments.edits, arguments)
+    cleaning = read_settings(arguments, Settings, replace(cleaning, finish=True))
+    is_cleaned, relief = not (arguments.no_clean or arguments.relief), None
+    if is_cleaned:
+        check_outputs([job], arguments)
+        outcome = outcome_of(job, cleaning, edits, arguments)
     else:
-        cleaned = clean_input(path, read_input(path, arguments).source, cleaning, edits)
-        grid = cleaned.grid
-        keepout = keepout_to_write(cleaned.keepout, grid, folder / MAP) if arguments.edits else None
+        outcome, relief = _as_given(job, arguments)
+    read = filter(None, [path, arguments.edits, arguments.protect])
     with reading(path):
         exported = export_world(
-            grid,
+            outcome.grid,
             folder,
             settings,
             robot_radius=cleaning.robot_radius,
-            keepout=keepout,
+            fill=is_cleaned,
+            keepout=outcome.keepout,
             relief=relief,
-            inputs=[*input_files(path), *filter(None, [arguments.edits])],
+            inputs=[file for each in read for file in input_files(each)],
+            extra_files=outcome.files,
         )
-    print(f"{exported.sdf}: {exported.summary}")
-    print(f"{folder / MAP}: the matching map, at {grid.resolution:g} m a cell")
+    summary = outcome.summary | geometry_of(exported.map)
+    summary |= {"sdf": str(exported.sdf), "start": exported.start and exported.start._asdict()}
+    if arguments.json:
+        print(json.dumps(summary, indent=2))
+        return
+    if is_cleaned:
+        print(describe(summary, cleaning.finish))
+    print(_directions(exported, settings))
+
+
+def _as_given(job: Job, arguments: Namespace) -> tuple[Outcome, Pixels | None]:
+    """Return the input uncleaned, and the heights of a relief."""
+    for name in NEED_CLEANING:
+        if getattr(arguments, name, None):
+            flag = name.replace("_", "-")
+            raise InputError(f"--{flag} is part of cleaning, so leave out --no-clean and --relief")
+    summary = {"input": str(job.input), "output": str(job.map)}
+    if not arguments.relief:
+        return Outcome(read_input(job.input, arguments).source.grid, None, {}, summary), None
+    if job.input.suffix.lower() not in pictures.SUFFIXES:
+        raise InputError(f"{job.input}: --relief needs a bare image as the input")
+    pixels = pictures.read_picture(job.input)
+    grid = bare_map(pixels, read_settings(arguments, ImageSettings).resolution)
+    return Outcome(grid, None, {}, summary), pictures.WHITE - pictures.to_grey(pixels)[::-1]
+
+
+def _directions(exported: Exported, settings: ExportSettings) -> str:
+    folder = exported.sdf.parent
+    lines = [
+        f"{exported.sdf}: {exported.summary}",
+        f"{folder / MAP}: the matching map, at {exported.map.resolution:g} m a cell",
+    ]
     if not settings.model:
         program = "gazebo" if settings.is_classic else "gz sim -r"
-        print(f"Open it with: {program} {shlex.quote(str(exported.sdf))}")
+        lines.append(f"Open it with: {program} {shlex.quote(str(exported.sdf))}")
+    if exported.start:
+        world = shlex.quote(f"world:={folder}")
+        lines.append(
+            f"or with Nav2: ros2 launch rpca_map_cleaner gazebo.launch.py {world} nav2:=true"
+        )
+    return "\n".join(lines)

@@ -5,6 +5,7 @@ import logging
 import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
+from functools import reduce
 from importlib import import_module
 from types import ModuleType
 
@@ -23,6 +24,7 @@ COMMANDS = {
     "recognize": "find the nearest label in a gallery of images",
     "embed": "plot frames or scans in two dimensions",
 }
+POSE_FLAGS = ("--mount", "--pose", "--start")
 OPENCV_OUT_OF_MEMORY = -4  # cv2.Error.StsNoMem, without importing cv2
 INTERRUPTED = 130  # the shell's code for Ctrl-C
 
@@ -40,9 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             subparser.description = command.__doc__
             command.add_arguments(subparser)
             subparser.set_defaults(run=command.run)
-    arguments = parser.parse_args(
-        with_numbers_joined(with_numbers_joined(words, "--mount"), "--pose")
-    )
+    arguments = parser.parse_args(reduce(with_numbers_joined, POSE_FLAGS, words))
     logging.basicConfig(format="%(message)s")
     logging.getLogger("rpca_map_cleaner").setLevel(logging.INFO)
     ownership = OWNS_STDERR.set(True)

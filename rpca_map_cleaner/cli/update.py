@@ -1,6 +1,7 @@
 """Update a saved map from later maps or bags of the same place, in its own frame."""
 
 import json
+import logging
 import math
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -22,11 +23,13 @@ from ..reports.updates import KINDS, draw_update, list_changes, new_floor_area
 from ..tracking.alignment import Target, align
 from ..tracking.bending import nearest_pose
 from ..tracking.planar import AT_REST, Planar
-from .clean import Job, log
 from .flags import read_numbers
 from .inputs import add_input_arguments, input_files, read_choices, read_input
+from .job import Job, geometry_of
 
 LISTED = 10  # changes of one kind in the summary; --json has them all
+
+log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -94,10 +97,7 @@ def run(arguments: Namespace) -> None:
         "base": str(job.input),
         "inputs": list(map(str, arguments.visits)),
         "output": str(map_paths(job.map)[1]),
-        "width": grid.cells.shape[1],
-        "height": grid.cells.shape[0],
-        "resolution": grid.resolution,
-        "origin": list(grid.origin),
+        **geometry_of(grid),
         "transforms": transforms,
         **list_changes(upkeep, updated, grid),
         "floor_area_added": round(new_floor_area(upkeep, updated), 2),

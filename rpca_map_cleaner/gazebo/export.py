@@ -1,6 +1,5 @@
 """Write a folder that Gazebo opens from anywhere, with the map that matches it."""
 
-import logging
 import os
 from collections.abc import Iterable
 from contextlib import suppress
@@ -11,34 +10,37 @@ import numpy as np
 
 from ..arrays import Mask, Pixels
 from ..cleaning.settings import DEFAULTS
+from ..cleaning.straighten import turned
 from ..errors import InputError, OutputError
 from ..formats.atomic import refuse_overwriting, write_files
 from ..formats.edits import keepout_path
-from ..formats.maps import map_files
+from ..formats.maps import map_files, refuse_replacing_other_files
 from ..formats.pictures import encode_picture
-from ..grid import FREE, OCCUPIED, Grid
+from ..grid import FREE, OCCUPIED, Grid, Pose
 from . import sdf
 from .heightmap import PEAK, sample_heights
 from .mesh import encode_stl, extrude
 from .outline import exact_outline
-from .robot import RADIUS, free_cell, robot_model
+from .robot import RADIUS, robot_model
 from .settings import EXPORT_DEFAULTS, ExportSettings
 from .simplification import simplified_outline
+from .solids import interiors
+from .start import start_pose
 
 WORLD, MODEL, MAP = "world.sdf", "model.sdf", "map.yaml"
 FARTHEST = 16_000  # metres; STL and Gazebo's renderer hold floats, good to a millimetre up to here
 GROUND_MARGIN = 20  # metres of ground beyond the map
 TEXTURES = {sdf.DIFFUSE: (215, 195, 180), sdf.NORMAL: (255, 128, 128)}  # BGR; the normal is flat
 
-log = logging.getLogger(__name__)
-
 
 @dataclass(frozen=True)
 class Exported:
-    """The file to open, and a few words on its walls."""
+    """The file to open, a few words on what it holds, its map, and where its robot stands."""
 
     sdf: Path
     summary: str
+    map: Grid
+    start: Pose | None
 
 
 @dataclass(frozen=True)
@@ -54,24 +56,29 @@ def export_world(
     settings: ExportSettings = EXPORT_DEFAULTS,
     *,
     robot_radius: float = DEFAULTS.robot_radius,
+    fill: bool = False,
     keepout: Grid | None = None,
     relief: Pixels | None = None,
     inputs: Iterable[Path] = (),
+    extra_files: dict[Path, bytes] | None = None,
 ) -> Exported:
     """Write the walls of `grid`, the SDF and map.yaml to `folder`, but over none of `inputs`.
 
-    Simplifying closes no way that a robot of `robot_radius` could use. `relief` makes a heightmap
-    of its own 8-bit height for each cell.
+    Simplifying closes no way that a robot of `robot_radius` could use. `fill` makes hollow walls
+    solid. `relief` makes a heightmap of its own 8-bit height for each cell.
     """
     grid = grid.trinary()
     if relief is not None:
         settings = replace(settings, format="heightmap")
+    if settings.is_classic and settings.format == "heightmap":
+        raise InputError("Gazebo Classic's lidars misread any heightmap; export a mesh instead")
     if settings.unknown_solid:
         grid = grid.with_cells(np.where(grid.cells == FREE, np.int8(FREE), np.int8(OCCUPIED)))
-    solid = grid.cells == OCCUPIED
+    solid = (grid.cells == OCCUPIED) | (fill and interiors(grid))
     if not (solid if relief is None else relief).any():
         raise InputError("the map has no walls, so there is nothing to export")
     centre, size = _ground(grid)
+    start = start_pose(grid, settings.start_pose) if settings.robot or settings.start_pose else None
 
     if settings.format == "mesh":
         walls = _mesh(solid, grid, settings, robot_radius)
@@ -83,19 +90,28 @@ def export_world(
             "model.config": sdf.model_config(folder.resolve().name),
         }
     else:
-        robot = _robot(grid, relief, settings) if settings.robot else ""
+        robot = ""
+        if start:
+            ground = settings.wall_height * _ground_under(start, grid, relief)
+            robot = robot_model(start, ground, settings.is_classic)
         top = {WORLD: sdf.world(walls.model, robot, centre, size, settings)}
 
     # The SDF comes last: there is no world to open until all that it needs is in place.
     files = {folder / name: content for name, content in walls.files.items()}
-    files |= map_files(grid, folder / MAP)
+    upright = turned(grid, Pose())  # Nav2 ignores an origin's yaw
+    files |= map_files(upright, folder / MAP)
     if keepout:
-        files |= map_files(keepout, keepout_path(folder / MAP))
+        refuse_replacing_other_files(keepout_path(folder / MAP))
+        files |= map_files(turned(keepout, Pose(), unknown=FREE), keepout_path(folder / MAP))
     files |= {folder / name: content for name, content in top.items()}
-    refuse_overwriting(files, inputs)
+    refuse_overwriting([*files, *(extra_files or ())], inputs)
     _refuse_namesakes(files, folder)
-    write_files(files)
-    return Exported(folder / (MODEL if settings.model else WORLD), walls.summary)
+    refuse_replacing_other_files(folder / MAP)
+    write_files((extra_files or {}) | files)
+    place = "; the robot starts at x {:g}, y {:g}, yaw {:g}".format(*start) if start else ""
+    return Exported(
+        folder / (MODEL if settings.model else WORLD), walls.summary + place, upright, start
+    )
 
 
 def _mesh(solid: Mask, grid: Grid, settings: ExportSettings, robot_radius: float) -> _Walls:
@@ -111,30 +127,25 @@ def _mesh(solid: Mask, grid: Grid, settings: ExportSettings, robot_radius: float
 
 def _heightmap(solid: Mask, relief: Pixels | None, grid: Grid, settings: ExportSettings) -> _Walls:
     heights = solid * np.uint8(PEAK) if relief is None else relief
-    if settings.is_classic:
-        log.warning("Classic's lidars are slow and wrong on any heightmap; for one, export a mesh")
-    # Classic ignores the place of a heightmap's collision.
-    heightmap = sample_heights(
-        heights, grid, around_zero=settings.is_classic, smooth=relief is not None
-    )
+    heightmap = sample_heights(heights, grid, smooth=relief is not None)
     pictures = {name: np.full((8, 8, 3), colour, np.uint8) for name, colour in TEXTURES.items()}
     pictures[sdf.HEIGHTS] = heightmap.samples
     return _Walls(
-        sdf.heightmap_walls(heightmap, settings.wall_height, settings.is_classic),
+        sdf.heightmap_walls(heightmap, settings.wall_height),
         {name: encode_picture(pixels, Path(name)) for name, pixels in pictures.items()},
         "a heightmap of {} x {} samples".format(*heightmap.samples.shape),
     )
 
 
-def _robot(grid: Grid, relief: Pixels | None, settings: ExportSettings) -> str:
-    row, column = free_cell(grid)
-    x, y = grid.to_world(np.array([column, row]) + 0.5).tolist()
-    z = 0.0
-    if relief is not None:
-        reach = int(RADIUS / grid.resolution)
-        beneath = relief[row - reach : row + reach + 1, column - reach : column + reach + 1]
-        z = settings.wall_height * int(beneath.max()) / PEAK
-    return robot_model(x, y, z, settings.is_classic)
+def _ground_under(start: Pose, grid: Grid, relief: Pixels | None) -> float:
+    """Return the highest ground beneath the robot, as a share of the walls' height."""
+    if relief is None:
+        return 0.0
+    column, row = grid.to_cells(np.array(start[:2])).astype(int)
+    reach = int(RADIUS / grid.resolution)
+    return (
+        int(relief[row - reach : row + reach + 1, column - reach : column + reach + 1].max()) / PEAK
+    )
 
 
 def _ground(grid: Grid) -> tuple[tuple[float, float], float]:

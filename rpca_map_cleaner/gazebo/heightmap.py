@@ -11,7 +11,7 @@ from ..grid import Grid
 
 SIDES = [(1 << n) + 1 for n in range(5, 13)]  # Gazebo takes only 2^n + 1 samples
 MARGIN = 2  # cells of floor around the outermost wall, for its outer face
-PEAK = 255  # 8 bits, because Classic misreads 16
+PEAK = 255
 
 
 @dataclass(frozen=True)
@@ -23,14 +23,13 @@ class Heightmap:
     size: float
 
 
-def sample_heights(heights: Pixels, grid: Grid, *, around_zero: bool, smooth: bool) -> Heightmap:
+def sample_heights(heights: Pixels, grid: Grid, *, smooth: bool) -> Heightmap:
     """Resample the 8-bit `heights` of the cells of `grid`, since Gazebo cannot turn a heightmap."""
     left, bottom, width, depth = cv2.boundingRect(heights)
     box = np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * (np.array([width, depth]) + 2.0 * MARGIN)
     corners = grid.to_world(box + np.array([left, bottom]) - MARGIN)
     # A quarter of a cell aside, the samples of an unturned map are clear of the cells' borders.
-    middle = (corners.min(axis=0) + corners.max(axis=0)) / 2 + grid.resolution / 4
-    centre = np.zeros(2) if around_zero else middle
+    centre = (corners.min(axis=0) + corners.max(axis=0)) / 2 + grid.resolution / 4
     side, spacing = _sampling(2 * float(abs(corners - centre).max()), grid.resolution)
     size = spacing * (side - 1)
 

@@ -2,18 +2,14 @@
 
 import math
 
-import cv2
-import numpy as np
-
-from ..cleaning.masks import Groups
-from ..errors import InputError
-from ..grid import FREE, Grid
+from ..grid import Pose
 from .sdf import material
 
 RADIUS, WHEEL_RADIUS, TRACK, LIDAR_HEIGHT = 0.15, 0.04, 0.22, 0.18  # metres
 BEAMS = 720
 
-# The odometry is the true pose, so the `odom` frame is the map's own.
+# The odometry is the true pose, so the `odom` frame is the map's own. Stock Nav2 asks for both
+# base_link and base_footprint. With a plugin for each, no other node has to link them.
 HARMONIC_PLUGINS = f"""
 <plugin filename="gz-sim-diff-drive-system" name="gz::sim::systems::DiffDrive">
   <left_joint>left_axle</left_joint><right_joint>right_axle</right_joint>
@@ -21,18 +17,27 @@ HARMONIC_PLUGINS = f"""
   <max_linear_acceleration>1</max_linear_acceleration>
   <min_linear_acceleration>-1</min_linear_acceleration>
   <topic>cmd_vel</topic>
-</plugin>
+</plugin>""" + "".join(
+    f"""
 <plugin filename="gz-sim-odometry-publisher-system" name="gz::sim::systems::OdometryPublisher">
-  <odom_frame>odom</odom_frame><robot_base_frame>base_link</robot_base_frame>
-  <odom_topic>odom</odom_topic><tf_topic>tf</tf_topic>
+  <odom_frame>odom</odom_frame><robot_base_frame>{frame}</robot_base_frame>
+  <odom_topic>{topic}</odom_topic><tf_topic>tf</tf_topic>
 </plugin>"""
-CLASSIC_PLUGINS = f"""
-<plugin filename="libgazebo_ros_diff_drive.so" name="drive">
+    for frame, topic in (("base_link", "odom"), ("base_footprint", "footprint_odom"))
+)
+CLASSIC_PLUGINS = "".join(
+    f"""
+<plugin filename="libgazebo_ros_diff_drive.so" name="{name}">
   <left_joint>left_axle</left_joint><right_joint>right_axle</right_joint>
   <wheel_separation>{TRACK}</wheel_separation><wheel_diameter>{2 * WHEEL_RADIUS}</wheel_diameter>
-  <odometry_frame>odom</odometry_frame><robot_base_frame>base_link</robot_base_frame>
-  <publish_odom>true</publish_odom><publish_odom_tf>true</publish_odom_tf>
+  <odometry_frame>odom</odometry_frame><robot_base_frame>{frame}</robot_base_frame>
+  <publish_odom>{odom}</publish_odom><publish_odom_tf>true</publish_odom_tf>
 </plugin>"""
+    for name, frame, odom in (
+        ("drive", "base_link", "true"),
+        ("footprint", "base_footprint", "false"),
+    )
+)
 HARMONIC_SCAN = "<topic>scan</topic><gz_frame_id>base_link</gz_frame_id>"
 CLASSIC_SCAN = """
 <plugin filename="libgazebo_ros_ray_sensor.so" name="lidar">
@@ -41,39 +46,26 @@ CLASSIC_SCAN = """
 </plugin>"""
 
 
-def free_cell(grid: Grid) -> tuple[int, int]:
-    """Return the row and column with the most room, within walls if any such place is wide enough.
+def robot_model(start: Pose, ground: float, classic: bool) -> str:
+    """Return the robot at `start`, on ground of that height.
 
-    Some maps paint the outdoors as free too.
+    Its origin is on the axle: Nav2 drops returns below z = 0, where the least tilt would put them.
     """
-    free = np.pad(grid.cells == FREE, 1)
-    room = cv2.distanceTransform(free.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)[1:-1, 1:-1]
-    areas = Groups.of(np.pad(grid.cells == FREE, 1, constant_values=True))
-    indoors = areas.labels[1:-1, 1:-1] != areas.labels[0, 0]
-    for candidates in (room * indoors, room):
-        row, column = divmod(int(candidates.argmax()), room.shape[1])
-        if (candidates[row, column] - 1) * grid.resolution >= RADIUS:
-            return row, column
-    raise InputError(f"the map has no free place {2 * RADIUS:g} m wide for the robot")
-
-
-def robot_model(x: float, y: float, z: float, classic: bool) -> str:
-    """Return the robot, standing at a place and facing along x."""
     sensor, ray = ("ray", "ray") if classic else ("gpu_lidar", "lidar")
     body = (
         f"<geometry><cylinder><radius>{RADIUS}</radius><length>0.1</length></cylinder></geometry>"
     )
     return f"""
     <model name="robot">
-      <pose>{x} {y} {z} 0 0 0</pose>
+      <pose>{start.x} {start.y} {ground + WHEEL_RADIUS} 0 0 {start.yaw}</pose>
       <link name="base_link">
-        <inertial><pose>0 0 0.04 0 0 0</pose>{_mass(3, 0.03)}</inertial>
-        <collision name="body"><pose>0 0 0.08 0 0 0</pose>{body}</collision>
-        <visual name="body"><pose>0 0 0.08 0 0 0</pose>{body}{material(0.9, 0.35, 0.1)}</visual>
+        <inertial>{_mass(3, 0.03)}</inertial>
+        <collision name="body"><pose>0 0 0.04 0 0 0</pose>{body}</collision>
+        <visual name="body"><pose>0 0 0.04 0 0 0</pose>{body}{material(0.9, 0.35, 0.1)}</visual>
         {_caster("front", 0.12)}
         {_caster("rear", -0.12)}
         <sensor name="lidar" type="{sensor}">
-          <pose>0 0 {LIDAR_HEIGHT} 0 0 0</pose>
+          <pose>0 0 {LIDAR_HEIGHT - WHEEL_RADIUS:g} 0 0 0</pose>
           <always_on>true</always_on>
           <update_rate>10</update_rate>
           <{ray}>
@@ -96,7 +88,7 @@ def _wheel(side: str, y: float) -> str:
     ball = _ball(WHEEL_RADIUS)  # touches the ground at one point, so the robot turns true
     return f"""
     <link name="{side}_wheel">
-      <pose>0 {y} {WHEEL_RADIUS} 0 0 0</pose>
+      <pose>0 {y} 0 0 0 0</pose>
       <inertial>{_mass(0.3, 0.0003)}</inertial>
       <collision name="tyre">{ball}</collision>
       <visual name="tyre">{ball}{material(0.1, 0.1, 0.1)}</visual>
@@ -110,7 +102,7 @@ def _caster(name: str, x: float) -> str:
     """A slippery ball, a hair off the ground so that the wheels carry the weight."""
     return f"""
     <collision name="{name}_caster">
-      <pose>{x} 0 0.0201 0 0 0</pose>{_ball(0.02)}
+      <pose>{x} 0 -0.0199 0 0 0</pose>{_ball(0.02)}
       <surface><friction><ode><mu>0</mu><mu2>0</mu2></ode></friction></surface>
     </collision>"""
 

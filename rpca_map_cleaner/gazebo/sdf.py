@@ -33,7 +33,7 @@ def world(
         <max_step_size>0.002</max_step_size>
         <real_time_factor>1</real_time_factor>
         <real_time_update_rate>500</real_time_update_rate>
-        {BULLET if settings.format == "heightmap" and not settings.is_classic else ""}
+        {BULLET if settings.format == "heightmap" else ""}
       </physics>
       {"" if settings.is_classic else SYSTEMS}
       <scene><ambient>0.6 0.6 0.6 1</ambient><background>0.85 0.9 0.95 1</background></scene>
@@ -74,7 +74,7 @@ def mesh_walls() -> str:
     return _walls("0 0 0", geometry, geometry + material(0.45, 0.55, 0.7))
 
 
-def heightmap_walls(heightmap: Heightmap, wall_height: float, classic: bool) -> str:
+def heightmap_walls(heightmap: Heightmap, wall_height: float) -> str:
     """Return the model of a heightmap, corrected so that visual and collision both lie on the map.
 
     Gazebo scales heights by the brightest sample. Harmonic places the visual by <pos> alone and
@@ -86,12 +86,12 @@ def heightmap_walls(heightmap: Heightmap, wall_height: float, classic: bool) -> 
 
     def geometry(size: float, texture: str = "") -> str:
         shape = f"<uri>{HEIGHTS}</uri><size>{size} {size} {height}</size><pos>{place}</pos>"
-        shape += "<sampling>1</sampling>"  # or Classic quadruples the samples
+        shape += "<sampling>1</sampling>"  # the default quadruples the samples
         return f"<geometry><heightmap>{shape}{texture}</heightmap></geometry>"
 
-    collision = geometry(heightmap.size * (1 if classic else side / (side - 1)))
+    collision = geometry(heightmap.size * side / (side - 1))
     visual = geometry(heightmap.size, f"<texture><size>1</size>{images}</texture>")
-    return _walls("0 0 0" if classic else place, collision, visual)
+    return _walls(place, collision, visual)
 
 
 def material(red: float, green: float, blue: float) -> str:

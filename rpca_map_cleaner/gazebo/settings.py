@@ -1,9 +1,11 @@
 """The settings of an export."""
 
+import math
 from dataclasses import dataclass
 
 from ..declaration import SettingGroup, setting
 from ..errors import InputError
+from ..grid import MAX_COORDINATE, Pose
 
 
 @dataclass(frozen=True)
@@ -21,14 +23,27 @@ class ExportSettings(SettingGroup):
     )
     unknown_solid: bool = setting(False, "Build walls on unknown cells too")
     robot: bool = setting(False, "Add a small differential-drive robot with a lidar")
+    start: str = setting(
+        "", "Add the robot at X Y YAW in the map's frame, and not where there is most room"
+    )
     model: bool = setting(False, "Write a model folder for your own world, instead of a world")
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.simplify and self.format != "mesh":
             raise InputError("simplify applies to a mesh only; leave it out for a heightmap")
-        if self.robot and self.model:
+        if (self.start_pose or self.robot) and self.model:
             raise InputError("a model folder holds only the walls; leave out robot or model")
+
+    @property
+    def start_pose(self) -> Pose | None:
+        try:
+            numbers = [float(word) for word in self.start.split()]
+        except ValueError:
+            numbers = [math.nan]
+        if len(numbers) not in (0, 2, 3) or not all(abs(n) <= MAX_COORDINATE for n in numbers):
+            raise InputError(f"start must be X Y YAW, in metres and radians, not {self.start!r}")
+        return Pose(*numbers) if numbers else None
 
     @property
     def is_classic(self) -> bool:

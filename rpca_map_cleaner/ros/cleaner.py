@@ -6,11 +6,12 @@ from functools import partial
 
 from rclpy.node import Node
 
+from ..cleaning.settings import Settings
 from ..declaration import SettingGroup
 from .clock import poll_simulated_time, steady_timer
 from .edits_file import EditsFile
 from .image_input import ImageInput
-from .input import Input, Result, with_edits
+from .input import Input, Result, run_job
 from .map_input import MapInput
 from .parameters import Parameters
 from .scan_input import ScanInput
@@ -47,7 +48,9 @@ class MapCleaner:
         if self._worker.is_idle and rested and not self._input.is_solved:
             self._input.is_solved = True
             if job := self._input.job():
-                self._worker.start(partial(with_edits, job, self._edits.edits))
+                self._worker.start(
+                    partial(run_job, job, self._parameters[Settings], self._edits.edits)
+                )
 
     def _finish(self, outcome: Future[Result]) -> None:
         # One map that is too large, or meets a fault of ours, must not cost the robot the next.

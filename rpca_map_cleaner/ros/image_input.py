@@ -44,9 +44,9 @@ class ImageInput(Input):
         if self._newest is None:
             return None
         header, frames = self._newest[0], self._cleaner.snapshot()
-        settings, cleaning = self.parameters[ImageSettings], self.parameters[Settings]
+        settings = self.parameters[ImageSettings]
 
-        def solve(edits: Edits) -> Result:
+        def solve(cleaning: Settings, edits: Edits) -> Result:
             solved = frames.solve(settings, cleaning, edits)
             return Result(header, solved.grid, solved.noise, picture=solved.picture)
 

@@ -3,6 +3,8 @@
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +16,7 @@ from ..arrays import Pixels
 from ..cleaning.edits.drawing import keepout_mask, notes_on
 from ..cleaning.edits.entries import NO_EDITS, Edits
 from ..cleaning.edits.fingerprint import MisfitError
+from ..cleaning.settings import Settings
 from ..declaration import SettingGroup
 from ..errors import InputError
 from ..formats.messages import Message
@@ -41,19 +44,24 @@ class Result(NamedTuple):
     keepout: Grid | None = None
     notes: tuple[str, ...] = ()
     problem: str = ""
+    finished: "Callable[[], Result] | None" = None  # solves it again, if it was not finished
 
 
-Job = Callable[[Edits], Result]
+Job = Callable[[Settings, Edits], Result]
 
 
-def with_edits(job: Job, edits: Edits) -> Result:
+def run_job(job: Job, settings: Settings, edits: Edits) -> Result:
     """Run `job`, but without `edits` that were made in another frame."""
     try:
-        result = job(edits)
+        result = job(settings, edits)
     except MisfitError as error:
-        return job(NO_EDITS)._replace(problem=str(error))
-    notes = tuple(notes_on(edits, result.grid))
-    return result._replace(keepout=keepout_mask(edits, result.grid), notes=notes)
+        return run_job(job, settings, NO_EDITS)._replace(problem=str(error))
+    finished = partial(run_job, job, replace(settings, finish=True), edits)
+    return result._replace(
+        keepout=keepout_mask(edits, result.grid),
+        notes=tuple(notes_on(edits, result.grid)),
+        finished=None if settings.finish else finished,
+    )
 
 
 class Input(ABC):

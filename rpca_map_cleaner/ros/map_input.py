@@ -37,9 +37,9 @@ class MapInput(Input):
     def job(self) -> Job | None:
         if self._newest is None:
             return None
-        (grid, message), settings = self._newest, self.parameters[Settings]
+        grid, message = self._newest
 
-        def solve(edits: Edits) -> Result:
+        def solve(settings: Settings, edits: Edits) -> Result:
             cleaned = clean(grid, settings, edits=edits)
             noise = grid.with_cells(cleaned.changed * np.int8(OCCUPIED))
             return Result(message.header, cleaned.grid, noise, message.info)

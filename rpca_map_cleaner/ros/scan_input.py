@@ -73,11 +73,11 @@ class ScanInput(Input):
         self._notice_new_evidence()
 
     def job(self) -> Job | None:
-        snapshot, settings = self._cleaner.snapshot(), self.parameters[Settings]
+        snapshot = self._cleaner.snapshot()
         if snapshot is None:
             return None
 
-        def solve(edits: Edits) -> Result:
+        def solve(settings: Settings, edits: Edits) -> Result:
             solved = snapshot.solve(settings, edits)
             return Result(header_message(snapshot.frame, snapshot.stamp), solved.grid, solved.noise)
 

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
 
+import numpy as np
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 from rclpy.task import Future
@@ -54,8 +55,18 @@ class Services:
 
     def _export(self, result: Result) -> Path:
         settings, radius = self._parameters[ExportSettings], self._parameters[Settings].robot_radius
+        live = result.grid
+        if result.finished and self._parameters[NodeSettings].export_finish:
+            result = result.finished()
         folder, mask = self._unused_path("world"), result.keepout
-        return export_world(result.grid, folder, settings, robot_radius=radius, keepout=mask).sdf
+        world = export_world(
+            result.grid, folder, settings, robot_radius=radius, fill=True, keepout=mask
+        )
+        changed = np.count_nonzero(live.cells != result.grid.cells)
+        self._node.get_logger().info(
+            f"{world.sdf}: {world.summary}; finishing changed {changed:,} cells"
+        )
+        return world.sdf
 
     def _offer(self, name: str, write: Callable[[Result], Path]) -> None:
         """Offer a service that writes the latest map, and answers with the path or the error."""

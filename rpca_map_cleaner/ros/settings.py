@@ -32,6 +32,7 @@ class NodeSettings(SettingGroup):
     base_map: str = setting("", "With input scan: a saved map to keep current, at AMCL's poses")
     edits: str = setting("", "File of corrections to every map; it is read again when it changes")
     output_dir: str = setting("~/rpca_maps", "The only folder that ~/save and ~/export write to")
+    export_finish: bool = setting(True, "~/export finishes the map, even if finish is false")
 
     def __post_init__(self) -> None:
         super().__post_init__()

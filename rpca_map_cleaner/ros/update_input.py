@@ -45,12 +45,12 @@ class UpdateInput(ScanInput):
         return replace(settings, grid_frame=settings.grid_frame or MAP)
 
     def job(self) -> Job | None:
-        start, snapshot, settings = self._start, self._cleaner.snapshot(), self.parameters[Settings]
+        start, snapshot = self._start, self._cleaner.snapshot()
         if start is None:
             return None
         header = header_message(self.scan_settings().grid_frame, snapshot.stamp if snapshot else 0)
 
-        def solve(edits: Edits) -> Result:
+        def solve(settings: Settings, edits: Edits) -> Result:
             upkeep = start
             if snapshot:
                 visit = Visit.of(snapshot.source(), settings)

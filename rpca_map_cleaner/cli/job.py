@@ -1,0 +1,146 @@
+"""One input, cleaned as the flags say, and its summary. `clean` and `export` save the result."""
+
+import math
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..cleaning.edits.entries import Edits
+from ..cleaning.settings import Settings
+from ..cleaning.straighten import straighten, turned
+from ..errors import InputError
+from ..formats.atomic import refuse_overwriting
+from ..formats.edits import keepout_path, keepout_to_write
+from ..formats.maps import map_paths, refuse_replacing_other_files
+from ..formats.pictures import encode_picture
+from ..formats.trajectory import tum_text
+from ..grid import FREE, Grid
+from ..reports.changes import CHANGES, count_changes, draw_report, floor_areas, open_share
+from .inputs import add_input_arguments, clean_input, input_files, read_input, read_mask
+
+Summary = dict[str, Any]
+
+
+class Job(NamedTuple):
+    """One input, and where its results go."""
+
+    input: Path
+    map: Path
+    report: Path | None
+
+    def outputs(self, *, with_keepout: bool) -> list[Path]:
+        mask = map_paths(keepout_path(self.map)) if with_keepout else ()
+        return [*map_paths(self.map), *mask, *filter(None, [self.report])]
+
+
+class Outcome(NamedTuple):
+    """What there is to save. `files` are the report and the trajectory."""
+
+    grid: Grid
+    keepout: Grid | None
+    files: dict[Path, bytes]
+    summary: Summary
+
+
+def add_cleaning_arguments(parser: ArgumentParser) -> None:
+    """Add the flags that `clean` and `export` share."""
+    add = parser.add_argument
+    add("--json", action="store_true", help="Print the summary as JSON")
+    add("--report", type=Path, metavar="PIC.png", help="Draw input, L, S and result")
+    add("--protect", type=Path, metavar="MASK.png", help="Keep the cells under white as they are")
+    add("--straighten", action="store_true", help="Turn the map so that its walls follow the axes")
+    add("--write-bag", type=Path, metavar="BAG", help="Save a copy of the bag with cleaned scans")
+    add("--trajectory", type=Path, metavar="FILE", help="Save the lidar's poses in a bag, as TUM")
+    add_input_arguments(parser)
+
+
+def check_outputs(jobs: list[Job], arguments: Namespace) -> None:
+    """Refuse before any work if an output would replace an input, or what is no map."""
+    outputs = [path for job in jobs for path in job.outputs(with_keepout=bool(arguments.edits))]
+    read = [*(job.input for job in jobs), arguments.protect, arguments.edits]
+    refuse_overwriting(
+        filter(None, [*outputs, arguments.write_bag, arguments.trajectory]),
+        [file for path in filter(None, read) for file in input_files(path)],
+    )
+    for job in jobs:
+        refuse_replacing_other_files(job.map)
+        if job.report:
+            encode_picture(np.zeros((1, 1, 3), np.uint8), job.report)  # a wrong suffix fails now
+
+
+def outcome_of(job: Job, settings: Settings, edits: Edits, arguments: Namespace) -> Outcome:
+    """Read and clean the input."""
+    kind, source, is_scale_stated, track, _ = read_input(job.input, arguments, arguments.write_bag)
+    if arguments.trajectory and track is None:
+        raise InputError(f"{job.input}: --trajectory needs a bag of scans as the input")
+    protect = read_mask(arguments.protect, source.grid) if arguments.protect else None
+    cleaned = clean_input(job.input, source, settings, edits, protect)
+    grid, keepout, transform = cleaned.grid, cleaned.keepout, None
+    if arguments.straighten:
+        grid, transform = straighten(grid)
+        keepout = keepout and turned(keepout, transform, unknown=FREE)
+    keepout = keepout_to_write(keepout, grid, job.map) if arguments.edits else None
+    files = {}
+    if track and arguments.trajectory:
+        poses = track.poses.moved_by(transform) if transform else track.poses
+        files[arguments.trajectory] = tum_text(track.stamps, *poses)
+    if job.report:
+        picture = draw_report(cleaned, track and track.poses.shift)
+        files[job.report] = encode_picture(picture, job.report)
+    changes = count_changes(cleaned)
+    floor, removed = floor_areas(cleaned)
+    summary = {
+        "input": str(job.input),
+        "read_as": kind,
+        "output": str(map_paths(job.map)[1]),
+        **geometry_of(grid),
+        "resolution_from_flag": not is_scale_stated,
+        "changed": sum(changes.values()),
+        **changes,
+        "floor_area": round(floor, 2),
+        "floor_area_removed": round(removed, 2),
+        "outline_open": round(open_share(cleaned.grid), 4),
+        "edits": len(edits.entries),
+        "keepout": keepout and str(map_paths(keepout_path(job.map))[1]),
+        "protected": 0 if protect is None else int(protect.sum()),
+        "transform": transform and transform._asdict(),
+    }
+    return Outcome(grid, keepout, files, summary)
+
+
+def geometry_of(grid: Grid) -> Summary:
+    """Return the keys of a summary that describe the saved map."""
+    height, width = grid.cells.shape
+    return {
+        "width": width,
+        "height": height,
+        "resolution": grid.resolution,
+        "origin": list(grid.origin),
+    }
+
+
+def describe(summary: Summary, is_finished: bool) -> str:
+    """Put a summary into words."""
+    heading = "{input} -> {output}\n  {read_as}, {width} x {height} cells of {resolution:g} m"
+    lines = [heading.format(**summary) + " (--resolution)" * summary["resolution_from_flag"]]
+    counts = [f"{summary[name]:,} {change.label}" for name, change in reversed(CHANGES.items())]
+    lines.append(f"{summary['changed']:,} cells changed: {', '.join(counts)}")
+    outline = f"{summary['outline_open']:.1%} of the outline is open"
+    if is_finished:
+        floor = "{floor_area_removed:,.1f} of {floor_area:,.1f} m2 of floor removed"
+        lines.append(f"{floor.format(**summary)}; {outline}")
+    else:
+        lines.append(f"{outline}; once mapping is over, --finish keeps the building and closes it")
+    if summary["edits"]:
+        keepout = f"; keep-outs in {summary['keepout']}" if summary["keepout"] else ""
+        lines.append(f"{summary['edits']:,} edit{'s' * (summary['edits'] > 1)}{keepout}")
+    if summary["protected"]:
+        lines.append(f"{summary['protected']:,} cells protected")
+    if pose := summary["transform"]:
+        lines.append(
+            f"old map frame to new: turn by {pose['yaw']:.5f} rad ({math.degrees(pose['yaw']):.2f} "
+            f"degrees), then move by ({pose['x']:g}, {pose['y']:g}) m"
+        )
+    return "\n  ".join(lines)
