@@ -52,6 +52,7 @@ setup(
             f"rpca-map = {NAME}.cli.main:main",
             f"map_cleaner = {NAME}.ros.main:map_cleaner",
             f"sim_lidar = {NAME}.ros.main:sim_lidar",
+            f"world_map = {NAME}.ros.main:world_map",
         ]
     },
 )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rpca_map_cleaner.declaration import Declaration
-from rpca_map_cleaner.ros.settings import CLEANER_GROUPS, SimSettings
+from rpca_map_cleaner.ros.settings import CLEANER_GROUPS, SimSettings, WorldMapSettings
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 ORIGIN = "Written by `make settings` from the declarations in the source."
@@ -24,6 +24,7 @@ TITLES = {
     "ImageSettings": "Images",
     "ExportSettings": "Gazebo export",
     "SimSettings": "sim_lidar (no flags)",
+    "WorldMapSettings": "world_map (no flags)",
 }
 
 
@@ -36,7 +37,7 @@ def allowed(declared: Declaration) -> str:
 
 def reference_page() -> Iterator[str]:
     yield INTRODUCTION
-    for group in (*CLEANER_GROUPS, SimSettings):
+    for group in (*CLEANER_GROUPS, SimSettings, WorldMapSettings):
         yield f"\n## {TITLES[group.__name__]}\n\n{group.__doc__}\n"
         yield "| Name | Default | Range | Meaning |\n| --- | --- | --- | --- |"
         for name, declared in group.declarations().items():

@@ -4,21 +4,14 @@ Start Nav2 with the same file as its `map`, and with the keys of config/nav2_upd
 keeps the base map on /map, and the planner gets the current one on /map_clean.
 """
 
-from pathlib import Path
+from launch import Action, LaunchDescription
 
-from launch import LaunchDescription
-from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription
-from launch.launch_description_sources import PythonLaunchDescriptionSource
+from rpca_map_cleaner.ros.launching import Arguments, cleaner, description
 
-CLEANER = str(Path(__file__).with_name("cleaner.launch.py"))
+
+def start(arguments: Arguments) -> list[Action]:
+    return cleaner(arguments, input="scan", base_map=str(arguments.path("base_map")))
 
 
 def generate_launch_description() -> LaunchDescription:
-    return LaunchDescription(
-        [
-            DeclareLaunchArgument("base_map", description="The YAML of the map that AMCL uses"),
-            IncludeLaunchDescription(
-                PythonLaunchDescriptionSource(CLEANER), launch_arguments=[("input", "scan")]
-            ),
-        ]
-    )
+    return description(start, {"base_map": (None, "The YAML of the map that AMCL uses")})

@@ -94,11 +94,16 @@ def test_colcon_builds_a_package_that_runs_and_passes_its_tests(pip, venv, clone
     pip("uninstall", "--yes", PACKAGE)  # leaves its libraries, as rosdep would have installed them
     run(venv / "colcon", "build", cwd=tmp_path)
     prefix = tmp_path / "install" / PACKAGE
-    for source in (*clone.glob("launch/*.py"), *clone.glob("config/*"), clone / "package.xml"):
+    for source in (
+        *clone.glob("launch/*.py"),
+        *clone.glob("config/*"),
+        *clone.glob("examples/*"),
+        clone / "package.xml",
+    ):
         assert (prefix / "share" / PACKAGE / source.relative_to(clone)).is_file()
     assert (prefix / "share/ament_index/resource_index/packages" / PACKAGE).is_file()
     check_page_is_in(prefix)
-    for node in ("map_cleaner", "sim_lidar"):
+    for node in ("map_cleaner", "sim_lidar", "world_map"):
         assert os.access(prefix / "lib" / PACKAGE / node, os.X_OK)
     check_main_job(tmp_path, "bash", "-c", '. install/setup.bash && rpca-map "$@"', "bash")
 

@@ -13,11 +13,8 @@ from ..errors import InputError, MapCleanerError
 from ..formats.atomic import write_files
 from ..formats.edits import keepout_path
 from ..formats.map_yaml import SUFFIXES
-from ..formats.maps import save_map
-from .inputs import (
-    INPUT_HELP,
-    read_choices,
-)
+from ..formats.maps import Stage, save_map
+from .inputs import INPUT_HELP, read_choices
 from .job import Job, Summary, add_cleaning_arguments, check_outputs, describe, outcome_of
 
 log = logging.getLogger(__name__)
@@ -84,7 +81,7 @@ def _names(inputs: list[Path]) -> list[str]:
 
 def _clean(job: Job, settings: Settings, edits: Edits, arguments: Namespace) -> Summary:
     grid, keepout, files, summary = outcome_of(job, settings, edits, arguments)
-    save_map(grid, job.map)
+    save_map(grid, job.map, stage=Stage(settings.finish))
     if keepout:
         save_map(keepout, keepout_path(job.map))
     write_files(files)

@@ -3,6 +3,7 @@ finished unless --no-finish is given.
 """
 
 import json
+import logging
 import shlex
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
@@ -13,7 +14,8 @@ from ..cleaning.settings import Settings
 from ..errors import InputError
 from ..evidence.pictures.settings import ImageSettings
 from ..formats import pictures
-from ..formats.maps import bare_map
+from ..formats.edits import edits_path_of
+from ..formats.maps import bare_map, stage_of
 from ..formats.reading import reading
 from ..gazebo.export import MAP, Exported, export_world
 from ..gazebo.settings import ExportSettings
@@ -30,6 +32,8 @@ from .job import (
 )
 
 NEED_CLEANING = ("edits", "report", "protect", "straighten", "write_bag", "trajectory", "finish")
+
+log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -50,14 +54,11 @@ def run(arguments: Namespace) -> None:
         Job(path, folder / MAP, arguments.report),
         read_settings(arguments, ExportSettings),
     )
-    edits, cleaning = read_choices(arguments.edits, arguments)
-    cleaning = read_settings(arguments, Settings, replace(cleaning, finish=True))
     is_cleaned, relief = not (arguments.no_clean or arguments.relief), None
     if is_cleaned:
-        check_outputs([job], arguments)
-        outcome = outcome_of(job, cleaning, edits, arguments)
+        outcome, cleaning = _finished(job, arguments)
     else:
-        outcome, relief = _as_given(job, arguments)
+        (outcome, relief), cleaning = _as_given(job, arguments), read_settings(arguments, Settings)
     read = filter(None, [path, arguments.edits, arguments.protect])
     with reading(path):
         exported = export_world(
@@ -66,6 +67,7 @@ def run(arguments: Namespace) -> None:
             settings,
             robot_radius=cleaning.robot_radius,
             fill=is_cleaned,
+            finished=is_cleaned and cleaning.finish,
             keepout=outcome.keepout,
             relief=relief,
             inputs=[file for each in read for file in input_files(each)],
@@ -79,6 +81,23 @@ def run(arguments: Namespace) -> None:
     if is_cleaned:
         print(describe(summary, cleaning.finish))
     print(_directions(exported, settings))
+
+
+def _finished(job: Job, arguments: Namespace) -> tuple[Outcome, Settings]:
+    """Clean the input, but undo nothing that the user has already finished or corrected."""
+    stage = stage_of(job.input)
+    takes_edits = stage.reviewed and not arguments.edits and edits_path_of(job.input).exists()
+    if takes_edits:
+        arguments.edits = edits_path_of(job.input)
+        log.info("%s: applying %s, which review saved with it", job.input, arguments.edits)
+    check_outputs([job], arguments)
+    edits, stored = read_choices(arguments.edits, arguments)
+    if takes_edits:  # their fingerprint is of the map before them
+        edits = replace(edits, fingerprint=())
+    settings = read_settings(arguments, Settings, replace(stored, finish=True))
+    retuned = vars(arguments).keys() & Settings.declarations().keys() - {"finish", "robot_radius"}
+    is_final = stage.finished and not retuned
+    return outcome_of(job, settings, edits, arguments, is_final=is_final), settings
 
 
 def _as_given(job: Job, arguments: Namespace) -> tuple[Outcome, Pixels | None]:

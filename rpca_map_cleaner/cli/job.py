@@ -70,13 +70,16 @@ def check_outputs(jobs: list[Job], arguments: Namespace) -> None:
             encode_picture(np.zeros((1, 1, 3), np.uint8), job.report)  # a wrong suffix fails now
 
 
-def outcome_of(job: Job, settings: Settings, edits: Edits, arguments: Namespace) -> Outcome:
-    """Read and clean the input."""
+def outcome_of(
+    job: Job, settings: Settings, edits: Edits, arguments: Namespace, *, is_final: bool = False
+) -> Outcome:
+    """Read and clean the input. If it `is_final`, only the edits may change it."""
     kind, source, is_scale_stated, track, _ = read_input(job.input, arguments, arguments.write_bag)
     if arguments.trajectory and track is None:
         raise InputError(f"{job.input}: --trajectory needs a bag of scans as the input")
     protect = read_mask(arguments.protect, source.grid) if arguments.protect else None
-    cleaned = clean_input(job.input, source, settings, edits, protect)
+    kept = np.ones(source.grid.cells.shape, bool) if is_final else protect
+    cleaned = clean_input(job.input, source, settings, edits, kept)
     grid, keepout, transform = cleaned.grid, cleaned.keepout, None
     if arguments.straighten:
         grid, transform = straighten(grid)

@@ -10,7 +10,7 @@ from pathlib import Path
 from threading import Thread
 
 from ..formats.atomic import refuse_overwriting
-from ..formats.edits import keepout_path
+from ..formats.edits import edits_path_of, keepout_path
 from ..formats.maps import map_paths, refuse_replacing_other_files
 from ..review.server import ReviewServer
 from ..review.workbench import Workbench
@@ -31,7 +31,7 @@ def run(arguments: Namespace) -> None:
     """Serve the page until Ctrl-C."""
     path, output = arguments.input, arguments.output
     outputs = [*map_paths(output), *map_paths(keepout_path(output))]
-    edits_path = arguments.edits or output.with_name(f"{output.stem}_edits.yaml")
+    edits_path = arguments.edits or edits_path_of(output)
     refuse_overwriting([*outputs, edits_path], input_files(path))
     refuse_replacing_other_files(output)
     resumes = os.path.lexists(edits_path)

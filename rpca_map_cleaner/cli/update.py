@@ -16,7 +16,7 @@ from ..evidence.visits.upkeep import Upkeep
 from ..evidence.visits.visit import Visit
 from ..formats.atomic import refuse_overwriting, write_files
 from ..formats.edits import save_keepout
-from ..formats.maps import map_paths, refuse_replacing_other_files, save_map
+from ..formats.maps import Stage, map_paths, refuse_replacing_other_files, save_map
 from ..formats.pictures import encode_picture
 from ..formats.reading import reading
 from ..reports.updates import KINDS, draw_update, list_changes, new_floor_area
@@ -91,7 +91,7 @@ def run(arguments: Namespace) -> None:
         log.info("%s: %s", arguments.edits, note)
     if job.report:
         write_files({job.report: encode_picture(draw_update(upkeep, updated, grid), job.report)})
-    save_map(grid, job.map)
+    save_map(grid, job.map, stage=Stage(settings.finish))
     mask_path = save_keepout(keepout_mask(edits, grid), grid, job.map) if arguments.edits else None
     summary = {
         "base": str(job.input),

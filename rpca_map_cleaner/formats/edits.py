@@ -50,6 +50,11 @@ def encode_edits(edits: Edits) -> bytes:
     return HEADING + "".join(f"{key}:{text}\n" for key, text in texts.items()).encode()
 
 
+def edits_path_of(map_path: Path) -> Path:
+    """Return NAME_edits.yaml, where `review` keeps the edits of the map NAME."""
+    return map_path.with_name(f"{map_path.stem}_edits.yaml")
+
+
 def keepout_path(map_path: Path) -> Path:
     """Return NAME_keepout.yaml for NAME.yaml, or the same for an image."""
     return map_path.with_stem(f"{map_path.stem}_keepout")

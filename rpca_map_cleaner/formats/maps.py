@@ -1,9 +1,11 @@
 """Load and save maps in the format of nav2's map_server: a YAML file and a picture."""
 
 import os
+import zlib
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,7 +13,7 @@ import numpy as np
 from ..arrays import Cells, Pixels
 from ..cleaning.evidence import Scale
 from ..cleaning.streaks import narrow_parts
-from ..errors import InputError, OutputError
+from ..errors import InputError, MapCleanerError, OutputError
 from ..evidence.pictures.settings import IMAGE_DEFAULTS
 from ..grid import FREE, OCCUPIED, UNKNOWN, Grid
 from . import map_yaml
@@ -31,6 +33,21 @@ from .shades import (
 )
 
 LOSSLESS_SUFFIXES = (".pgm", ".png", ".bmp")
+
+
+class Stage(NamedTuple):
+    """How far a saved map has come, so that an export does not undo that."""
+
+    finished: bool = False
+    reviewed: bool = False
+
+    def comment(self, image: bytes) -> bytes:
+        """Return the line of the YAML that says so of this very image."""
+        done = " and ".join(name for name, is_done in self._asdict().items() if is_done)
+        return f"# rpca-map has {done} the image {zlib.crc32(image):08x}\n".encode() * bool(done)
+
+
+RAW = Stage()
 
 
 def load_map(
@@ -60,7 +77,9 @@ def bare_map(pixels: Pixels, resolution: float, *, faint_marks: bool = False) ->
     return _with_faint_marks(grid, grey, table) if faint_marks else grid
 
 
-def save_map(grid: Grid, path: str | os.PathLike[str], *, overwrite: bool = True) -> None:
+def save_map(
+    grid: Grid, path: str | os.PathLike[str], *, overwrite: bool = True, stage: Stage = RAW
+) -> None:
     """Write `grid` as the two files of `map_paths`. Loading them gives exactly `grid` again.
 
     If the save is killed, the YAML describes either the earlier map or this one.
@@ -69,7 +88,7 @@ def save_map(grid: Grid, path: str | os.PathLike[str], *, overwrite: bool = True
     if overwrite:
         refuse_replacing_other_files(Path(path))
     keys, image = _encode(grid, image_path)
-    files = [(image_path, image), (yaml_path, keys.encode())]
+    files = [(image_path, image), (yaml_path, keys.encode() + stage.comment(image))]
     # Two files cannot be replaced at once, so the YAML points at a spare image in between.
     spare = image_path.with_name(f".{os.urandom(6).hex()}{image_path.suffix}")
     if os.path.lexists(yaml_path):
@@ -79,11 +98,22 @@ def save_map(grid: Grid, path: str | os.PathLike[str], *, overwrite: bool = True
         spare.unlink()
 
 
-def map_files(grid: Grid, path: Path) -> dict[Path, bytes]:
+def map_files(grid: Grid, path: Path, *, stage: Stage = RAW) -> dict[Path, bytes]:
     """Return the files of `save_map`, to be written together with others."""
     image_path, yaml_path = map_paths(path)
     keys, image = _encode(grid, image_path)
-    return {image_path: image, yaml_path: keys.encode()}
+    return {image_path: image, yaml_path: keys.encode() + stage.comment(image)}
+
+
+def stage_of(path: Path) -> Stage:
+    """Return the stage that the map at `path` was saved with, unless it has been painted on."""
+    with suppress(MapCleanerError, OSError):
+        yaml_path = map_paths(path)[1]
+        image = read_map_yaml(yaml_path).image
+        for stage in (Stage(True, True), Stage(finished=True), Stage(reviewed=True)):
+            if stage.comment(image.read_bytes()).strip() in yaml_path.read_bytes():
+                return stage if path in (yaml_path, image) else RAW
+    return RAW
 
 
 def map_paths(path: Path) -> tuple[Path, Path]:

@@ -14,7 +14,7 @@ from ..cleaning.straighten import turned
 from ..errors import InputError, OutputError
 from ..formats.atomic import refuse_overwriting, write_files
 from ..formats.edits import keepout_path
-from ..formats.maps import map_files, refuse_replacing_other_files
+from ..formats.maps import Stage, map_files, refuse_replacing_other_files
 from ..formats.pictures import encode_picture
 from ..grid import FREE, OCCUPIED, Grid, Pose
 from . import sdf
@@ -57,6 +57,7 @@ def export_world(
     *,
     robot_radius: float = DEFAULTS.robot_radius,
     fill: bool = False,
+    finished: bool = False,
     keepout: Grid | None = None,
     relief: Pixels | None = None,
     inputs: Iterable[Path] = (),
@@ -99,7 +100,7 @@ def export_world(
     # The SDF comes last: there is no world to open until all that it needs is in place.
     files = {folder / name: content for name, content in walls.files.items()}
     upright = turned(grid, Pose())  # Nav2 ignores an origin's yaw
-    files |= map_files(upright, folder / MAP)
+    files |= map_files(upright, folder / MAP, stage=Stage(finished))
     if keepout:
         refuse_replacing_other_files(keepout_path(folder / MAP))
         files |= map_files(turned(keepout, Pose(), unknown=FREE), keepout_path(folder / MAP))

@@ -18,7 +18,7 @@ from ..errors import OutputError
 from ..evidence.source import Source
 from ..formats.atomic import write_files
 from ..formats.edits import encode_edits, load_edits, save_keepout
-from ..formats.maps import map_paths, save_map
+from ..formats.maps import Stage, map_paths, save_map
 from ..formats.reading import reading
 from ..grid import OCCUPIED, UNKNOWN
 from ..reports.changes import open_share, window_around
@@ -92,7 +92,7 @@ class Workbench:
                 "Reload to take up those changes, or move that file away to keep these"
             )
         edits = replace(edits, fingerprint=fingerprint_of(self._source.grid))
-        save_map(cleaned.grid, self._output)
+        save_map(cleaned.grid, self._output, stage=Stage(edits.settings.finish, reviewed=True))
         mask = save_keepout(cleaned.keepout, cleaned.grid, self._output)
         write_files({self._edits_path: encode_edits(edits)})
         self._saved, self._revision = edits, self._stored_revision()

@@ -76,7 +76,7 @@ class MapCleaner:
         }
         state = f"{'cleaning' if self._input.received else 'waiting for'} {self._input.source}"
         problem = self._edits.problem or self._input.problem() or self._failure
-        self._status.report(state, problem, figures)
+        self._status.report(state, problem or self._parameters.misspelt, figures)
 
     def _follow_edits(self) -> None:
         name = self._parameters[NodeSettings].edits

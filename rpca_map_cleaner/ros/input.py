@@ -44,7 +44,7 @@ class Result(NamedTuple):
     keepout: Grid | None = None
     notes: tuple[str, ...] = ()
     problem: str = ""
-    finished: "Callable[[], Result] | None" = None  # solves it again, if it was not finished
+    finish: "Callable[[], Result] | None" = None  # solves it anew; None if it is finished
 
 
 Job = Callable[[Settings, Edits], Result]
@@ -56,11 +56,11 @@ def run_job(job: Job, settings: Settings, edits: Edits) -> Result:
         result = job(settings, edits)
     except MisfitError as error:
         return run_job(job, settings, NO_EDITS)._replace(problem=str(error))
-    finished = partial(run_job, job, replace(settings, finish=True), edits)
+    finish = partial(run_job, job, replace(settings, finish=True), edits)
     return result._replace(
         keepout=keepout_mask(edits, result.grid),
         notes=tuple(notes_on(edits, result.grid)),
-        finished=None if settings.finish else finished,
+        finish=None if settings.finish else finish,
     )
 
 

@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable
+from importlib import import_module
 from typing import TYPE_CHECKING, Protocol
 
 from ..errors import MapCleanerError, MissingExtraError
@@ -24,24 +25,17 @@ class Behaviour(Protocol):
 
 def map_cleaner() -> None:
     """Run the cleaner."""
-
-    def start(node: "Node") -> Behaviour:
-        from .cleaner import MapCleaner
-
-        return MapCleaner(node)
-
-    _run("map_cleaner", start)
+    _run("map_cleaner", lambda node: import_module(".cleaner", __package__).MapCleaner(node))
 
 
 def sim_lidar() -> None:
     """Run the simulated lidar."""
+    _run("sim_lidar", lambda node: import_module(".sim_lidar", __package__).SimLidar(node))
 
-    def start(node: "Node") -> Behaviour:
-        from .sim_lidar import SimLidar
 
-        return SimLidar(node)
-
-    _run("sim_lidar", start)
+def world_map() -> None:
+    """Serve the map of a Gazebo world."""
+    _run("world_map", lambda node: import_module(".world_map", __package__).WorldMap(node))
 
 
 def _run(name: str, start: Callable[["Node"], Behaviour]) -> None:

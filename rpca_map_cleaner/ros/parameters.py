@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from difflib import get_close_matches
 from typing import TypeVar, cast
 
 from rcl_interfaces.msg import (
@@ -34,6 +35,7 @@ class Parameters:
     ) -> None:
         self._on_change = on_change
         self._groups = {group: _declare(node, group, on_change is None) for group in groups}
+        self.misspelt = _report_unknown(node)
         node.add_on_set_parameters_callback(self._set)
 
     def __getitem__(self, group: type[Group]) -> Group:
@@ -53,6 +55,22 @@ class Parameters:
             self._groups.update(changed)
             self._on_change(set(changed))
         return SetParametersResult(successful=True)
+
+
+def _report_unknown(node: Node) -> str:
+    """Warn of each parameter that was given in vain. Return a warning that looks like a slip.
+
+    It is no error: under `/**`, a file may hold the parameters of other nodes too.
+    """
+    known, slip = node.get_parameters_by_prefix(""), ""
+    given = node._parameter_overrides  # rclpy has no public way to list them
+    for name in sorted(given.keys() - known.keys()):
+        warning = f"the parameter {name} is unknown, so it has no effect"
+        if meant := get_close_matches(name, known, 1, cutoff=0.8):
+            slip = warning = f"{warning}; did you mean {meant[0]}?"
+        if not name.startswith("qos_overrides."):
+            node.get_logger().warning(warning)
+    return slip
 
 
 def _declare(node: Node, group: type[SettingGroup], read_only: bool) -> SettingGroup:

@@ -14,7 +14,7 @@ from std_srvs.srv import Trigger
 
 from ..cleaning.settings import Settings
 from ..formats.edits import save_keepout
-from ..formats.maps import save_map
+from ..formats.maps import Stage, save_map
 from ..formats.messages import Message
 from ..gazebo.export import export_world
 from ..gazebo.settings import ExportSettings
@@ -49,18 +49,24 @@ class Services:
 
     def _save(self, result: Result) -> Path:
         path = self._unused_path("map").with_suffix(".yaml")
-        save_map(result.grid, path, overwrite=False)
+        save_map(result.grid, path, overwrite=False, stage=Stage(finished=not result.finish))
         save_keepout(result.keepout, result.grid, path)
         return path
 
     def _export(self, result: Result) -> Path:
         settings, radius = self._parameters[ExportSettings], self._parameters[Settings].robot_radius
         live = result.grid
-        if result.finished and self._parameters[NodeSettings].export_finish:
-            result = result.finished()
+        if result.finish and self._parameters[NodeSettings].export_finish:
+            result = result.finish()
         folder, mask = self._unused_path("world"), result.keepout
         world = export_world(
-            result.grid, folder, settings, robot_radius=radius, fill=True, keepout=mask
+            result.grid,
+            folder,
+            settings,
+            robot_radius=radius,
+            fill=True,
+            keepout=mask,
+            finished=not result.finish,
         )
         changed = np.count_nonzero(live.cells != result.grid.cells)
         self._node.get_logger().info(

@@ -70,4 +70,11 @@ class SimSettings(SettingGroup):
     publish_map: bool = setting(False, "Also publish the uncleaned map that SLAM makes, on map")
 
 
+@dataclass(frozen=True)
+class WorldMapSettings(SettingGroup):
+    """The map of a Gazebo world. This is read once, at start."""
+
+    map: str = setting("map.yaml", "The map.yaml of an exported world")
+
+
 CLEANER_GROUPS = (NodeSettings, Settings, ScanSettings, ImageSettings, ExportSettings)

@@ -3,6 +3,7 @@
 import math
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from nav_msgs.msg import OccupancyGrid
@@ -38,7 +39,8 @@ class SimLidar:
 
     def __init__(self, node: Node) -> None:
         self._settings = settings = Parameters(node, [SimSettings])[SimSettings]
-        self._world = World.from_grid(load_map(settings.world)) if settings.world else office()
+        path = Path(settings.world).expanduser()
+        self._world = World.from_grid(load_map(path)) if settings.world else office()
         self._route = _route(self._world, settings.speed)
         self._odometer = Odometer(settings.drift)
         lidar = Lidar(settings.beams, settings.rate)

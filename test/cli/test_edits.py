@@ -55,7 +55,7 @@ def test_the_command_the_export_and_python_agree(run, room):
     assert "2 edits; keep-outs in a_keepout.yaml" in run(
         "clean map.yaml -o a.yaml --edits edits.yaml"
     )
-    run("export map.yaml -o world --edits edits.yaml")
+    run("export map.yaml -o world --edits edits.yaml --no-finish")
     result = clean(room, edits="edits.yaml")
     assert load_map("a.yaml") == load_map("world/map.yaml") == result.grid != clean(room).grid
     assert load_map("a_keepout.yaml") == load_map("world/map_keepout.yaml") == result.keepout

@@ -1,13 +1,23 @@
+import json
 import os
 from xml.etree import ElementTree
 
 import cv2
 import numpy as np
 import pytest
+from scenes import Scene
 
-from rpca_map_cleaner import clean, load_map, save_map
+from rpca_map_cleaner import Settings, clean, load_map, save_map
+from rpca_map_cleaner.cleaning.edits.entries import NO_EDITS
+from rpca_map_cleaner.cleaning.masks import grow
+from rpca_map_cleaner.cleaning.straighten import turned
 from rpca_map_cleaner.cli.main import main
-from rpca_map_cleaner.grid import FREE, OCCUPIED, UNKNOWN, Grid
+from rpca_map_cleaner.evidence.source import Source
+from rpca_map_cleaner.formats.shades import to_shades
+from rpca_map_cleaner.gazebo.solids import interiors
+from rpca_map_cleaner.grid import FREE, OCCUPIED, UNKNOWN, Grid, Pose
+from rpca_map_cleaner.reports.changes import open_share
+from rpca_map_cleaner.review.workbench import Workbench
 
 
 def room(origin=(2, -3, 0.6)):
@@ -51,24 +61,124 @@ def terrain_heights(folder, points):
     return samples[rows, columns] / samples.max() * size[2] + place[2]
 
 
-def test_the_map_is_cleaned_unless_asked_otherwise(export, tmp_path):
-    assert not export(room())
-    assert load_map(tmp_path / "out/map.yaml") == clean(room()).grid != room()
-    assert not export(room(), "--no-clean")
-    assert load_map(tmp_path / "out/map.yaml") == room()
+def hall():
+    """A room with a view out of it, a hollow pillar, a double wall, and a speck."""
+    scene = Scene(side=16).room(-4, -3, 4, 3)
+    scene.fan(4, 1)
+    for box in ((-2, -1, -0.5, 0.5), (1.5, 1, 1.9, 3)):
+        scene.room(*box).area([box[:2], (box[2], box[1]), box[2:], (box[0], box[3])], OCCUPIED)
+    scene.area([(-1.95, -0.95), (-0.55, -0.95), (-0.55, 0.45), (-1.95, 0.45)], UNKNOWN)
+    scene.area([(1.55, 1.05), (1.85, 1.05), (1.85, 3), (1.55, 3)], UNKNOWN)
+    scene.dots([(2, -2)])
+    return Grid(scene.cells, 0.05, (-8, -8, 0))
+
+
+def start_of(folder):
+    pose = ElementTree.parse(folder / "world.sdf").findtext(".//model[@name='robot']/pose")
+    return [float(pose.split()[index]) for index in (0, 1, 5)]
+
+
+def test_the_map_is_finished_unless_asked_otherwise(export, tmp_path):
+    wanted = {
+        (): clean(hall(), Settings(finish=True)).grid,
+        ("--no-finish",): clean(hall()).grid,
+        ("--no-clean",): hall(),
+    }
+    for flags, grid in wanted.items():
+        assert not export(hall(), *flags)
+        assert [load_map(tmp_path / "out/map.yaml") == each for each in wanted.values()].count(
+            True
+        ) == 1
+        assert load_map(tmp_path / "out/map.yaml") == grid
     assert set(contents(tmp_path / "out")) == {"world.sdf", "walls.stl", "map.yaml", "map.pgm"}
 
 
+@pytest.mark.parametrize(
+    ("flags", "height"), [((), 1), (("--no-finish",), 1), (("--no-clean",), 0)]
+)
+def test_walls_and_pillars_are_solid_but_the_outdoors_is_not(export, tmp_path, flags, height):
+    assert not export(hall(), "--format=heightmap", *flags)
+    inner, outer = np.array([[-1.2, -0.2], [1.7, 2]]), np.array([[0, 3.3], [-4.2, 0], [0, -2]])
+    assert terrain_heights(tmp_path / "out", inner) == pytest.approx(height, abs=0.01)
+    assert terrain_heights(tmp_path / "out", outer) == pytest.approx(0, abs=0.01)
+
+
+def test_neither_a_yard_nor_a_shadow_on_the_floor_is_filled():
+    scene = Scene().room(-6, -4, 6, 4).room(-5, -2, 0, 2)
+    scene.area([(-4.95, -1.95), (-0.05, -1.95), (-0.05, 1.95), (-4.95, 1.95)], UNKNOWN)
+    scene.area([(2, 0), (2.5, 0), (2.5, 0.5), (2, 0.5)], UNKNOWN)
+    scene.line((2, 0), (2.5, 0))
+    assert not interiors(scene.grid).any()
+
+
+def test_it_takes_the_flags_of_clean_and_says_what_it_changed(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    save_map(turned(hall(), Pose(yaw=0.2)), "hall.yaml")
+    mask = np.zeros(load_map("hall.yaml").cells.shape, np.uint8)
+    cv2.imwrite("mask.png", cv2.rectangle(mask, (0, 0), (9, 9), 255, -1))
+    flags = ["hall.yaml", "--straighten", "--protect=mask.png", "--max-gap=1", "--json"]
+    assert main(["clean", *flags, "--finish", "-o", "map.yaml", "--report=a.png"]) == 0
+    cleaned = json.loads(capsys.readouterr().out)
+    assert main(["export", *flags, "-o", "out", "--report=b.png"]) == 0
+    extra = {"output": "out/map.yaml", "sdf": "out/world.sdf", "start": None}
+    assert json.loads(capsys.readouterr().out) == cleaned | extra
+    assert load_map("out/map.yaml") == load_map("map.yaml")
+    assert (tmp_path / "a.png").read_bytes() == (tmp_path / "b.png").read_bytes()
+    assert main(["export", "hall.yaml", "-o", "out", "--start", "-1", "-2.5", "3"]) == 0
+    printed = capsys.readouterr().out
+    assert "m2 of floor removed" in printed
+    assert "starts at x -1, y -2.5, yaw 3" in printed
+    assert start_of(tmp_path / "out") == [-1, -2.5, 3]
+
+
+def test_a_finished_map_stays_as_it_is_until_it_is_painted_on(export, tmp_path):
+    save_map(hall(), tmp_path / "hall.yaml")
+    (tmp_path / "speck.yaml").write_text("edits: [keep: [[1, -2.5], [3, -2.5], [2, -1]]]")
+    final, flags = tmp_path / "final.yaml", [f"--edits={tmp_path}/speck.yaml", "--finish"]
+    assert main(["clean", str(tmp_path / "hall.yaml"), "-o", str(final), *flags]) == 0
+    assert not export(final)
+    assert load_map(tmp_path / "out/map.yaml") == load_map(final)
+    assert not export(final, "--max-speck=0.2")
+    assert load_map(tmp_path / "out/map.yaml") != load_map(final)
+    cv2.imwrite(str(tmp_path / "final.pgm"), to_shades(hall().cells))
+    assert not export(final)
+    assert open_share(load_map(tmp_path / "out/map.yaml")) == 0
+
+
+def test_a_reviewed_map_is_finished_with_its_edits(export, tmp_path):
+    paths = tmp_path / "final.yaml", tmp_path / "final_edits.yaml"
+    edits = [{"inside": [6, 0]}, {"keepout": [[0, 0], [1, 0], [1, 1]]}]
+    Workbench("hall", Source(hall()), NO_EDITS, *paths).save(
+        {"edits": edits, "settings": {}, "revision": ""}
+    )
+    assert not export(paths[0])
+    exported = load_map(tmp_path / "out/map.yaml")
+    assert (exported.cells[160, 280], open_share(exported)) == (FREE, 0)
+    assert load_map(tmp_path / "out/map_keepout.yaml").cells.any()
+    save_map(hall(), paths[0])  # another map of that name, which those edits are not for
+    assert not export(paths[0])
+    assert load_map(tmp_path / "out/map.yaml").cells[160, 280] == UNKNOWN
+
+
+def test_the_map_of_a_turned_origin_has_no_yaw_and_lies_on_the_walls(export, tmp_path):
+    assert not export(room(), "--no-clean", "--format=heightmap")
+    grid = load_map(tmp_path / "out/map.yaml")
+    walls = grid.cells == OCCUPIED
+    cores, floor = (grid.to_world(np.argwhere(m)[:, ::-1] + 0.5) for m in (walls, ~grow(walls)))
+    assert grid.origin.yaw == 0
+    assert terrain_heights(tmp_path / "out", floor).max() < 0.01
+    assert terrain_heights(tmp_path / "out", cores).mean() > 0.8  # the rest are cells on a face
+
+
 def test_unknown_can_be_solid_and_the_map_follows(export, tmp_path):
-    assert not export(room(), "--no-clean", "--unknown-solid")
+    assert not export(room((2, -3, 0)), "--no-clean", "--unknown-solid")
     matching = load_map(tmp_path / "out/map.yaml").cells
     assert np.array_equal(matching, np.where(room().cells == FREE, FREE, OCCUPIED))
 
 
-@pytest.mark.parametrize("gazebo", ["harmonic", "classic"])
-def test_a_heightmap_lands_on_the_map(export, tmp_path, gazebo):
+def test_a_heightmap_lands_on_the_map(export, tmp_path):
     grid = room()
-    flags = "--no-clean", "--format=heightmap", "--wall-height=2", f"--gazebo={gazebo}"
+    flags = "--no-clean", "--format=heightmap", "--wall-height=2"
     assert not export(grid, *flags)
     centres = grid.to_world(np.argwhere(np.ones_like(grid.cells))[:, ::-1] + 0.5)
     expected = 2 * (grid.cells == OCCUPIED).ravel()
@@ -88,8 +198,7 @@ def test_the_robot_starts_indoors_though_the_outdoors_is_free(export, tmp_path):
     cells = np.full((200, 200), FREE, np.uint8)
     cv2.rectangle(cells, (10, 10), (40, 40), OCCUPIED)
     assert not export(Grid(cells, 0.05), "--no-clean", "--robot")
-    pose = ElementTree.parse(tmp_path / "out/world.sdf").findtext(".//model[@name='robot']/pose")
-    assert [float(word) for word in pose.split()[:2]] == pytest.approx([1.275, 1.275])
+    assert start_of(tmp_path / "out") == pytest.approx([1.275, 1.275, 0])
 
 
 def test_a_model_folder_keeps_its_name_as_text(export, tmp_path):
@@ -103,10 +212,13 @@ def test_a_model_folder_keeps_its_name_as_text(export, tmp_path):
 @pytest.mark.parametrize(
     ("grid", "flags", "cause"),
     [
-        (Grid(np.full((9, 9), FREE), 0.05), [], "room.yaml: the map has no walls"),
+        (Grid(np.full((9, 9), FREE), 0.05), ["--no-finish"], "room.yaml: the map has no walls"),
         (Grid(np.full((9, 9), OCCUPIED), 0.05), ["--robot"], "no free place"),
         (room((5e5, 4e6, 0)), [], "move its origin"),
-        (room((900, 0, 0)), ["--format=heightmap", "--gazebo=classic"], "export a mesh"),
+        (room(), ["--format=heightmap", "--gazebo=classic"], "export a mesh"),
+        (hall(), ["--start", "-4", "0"], "the nearest is at -3.775 "),
+        (hall(), ["--start", "1"], "start must be X Y YAW"),
+        (hall(), ["--no-clean", "--straighten"], "part of cleaning"),
         (Grid(np.tile([[0, 100], [100, 0]], (900, 900)), 0.05), ["--no-clean"], "too many"),
         (room(), ["--relief"], "needs a bare image"),
         (room(), ["--format=heightmap", "--simplify=0.1"], "a mesh only"),

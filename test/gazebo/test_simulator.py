@@ -4,6 +4,7 @@ import math
 import os
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from gazebo_rig import Gazebo
 from scipy.spatial import KDTree
 
 from rpca_map_cleaner import load_map, save_map
-from rpca_map_cleaner.cleaning.masks import grow
+from rpca_map_cleaner.cleaning.masks import distance_to, grow
 from rpca_map_cleaner.cli.main import main
 from rpca_map_cleaner.gazebo.robot import BEAMS, RADIUS
 from rpca_map_cleaner.grid import FREE, OCCUPIED, UNKNOWN, Grid, Pose
@@ -23,6 +24,7 @@ from rpca_map_cleaner.transforms import Rigid, Transform
 GAZEBO = os.environ.get("REAL_GAZEBO")
 pytestmark = pytest.mark.skipif(not GAZEBO, reason="needs Gazebo; `make test-gazebo` sets it up")
 
+FORMATS = ["mesh"] if GAZEBO == "classic" else ["mesh", "heightmap"]
 CELL = 0.05
 PUSHING = 2.0  # seconds for which the robot must keep driving against the wall
 TURN = math.tau / BEAMS
@@ -45,6 +47,7 @@ class Drive:
     scans: list
     track: np.ndarray  # rows of time, x, y, yaw
     errors: list
+    footprint: list | None = None
 
     def to_wall(self, points):
         """Return the distance of each point from the nearest occupied cell."""
@@ -77,10 +80,10 @@ def export(folder, *flags):
     return (folder / "first").rename(folder / "R&D <floor 2>")
 
 
-@pytest.fixture(scope="module", params=["mesh", "heightmap"])
+@pytest.fixture(scope="module", params=FORMATS)
 def drive(request, tmp_path_factory):
     folder = export(tmp_path_factory.mktemp("world"), "--robot", f"--format={request.param}")
-    drive = Drive(request.param, load_map(folder / "map.yaml"), [], np.empty((0, 4)), [])
+    drive = Drive(request.param, load_map(folder.parent / "room.yaml"), [], np.empty((0, 4)), [])
     with Gazebo(tmp_path_factory.mktemp("elsewhere")) as gazebo:
         (run_classic if GAZEBO == "classic" else run_harmonic)(gazebo, folder / "world.sdf", drive)
         drive.errors = gazebo.errors()
@@ -92,7 +95,8 @@ def run_harmonic(gazebo, world, drive):
     gazebo.serve("gz", "sim", "-s", "-r", "--headless-rendering", world)
 
     def has_met_the_wall():
-        drive.track = np.array([timed_pose(message["pose"][0]) for message in links()])
+        drive.track = np.array(poses_of("base_link", links()))
+        drive.footprint = poses_of("base_footprint", links())
         if np.ptp(drive.track[:, 1]) < 0.01:  # a lone message can be lost to discovery
             twist = "linear: {x: 0.5} angular: {z: 0.15}"
             gazebo.run("gz", "topic", "-t", "/cmd_vel", "-m", "gz.msgs.Twist", "-p", twist)
@@ -110,6 +114,12 @@ def seconds(message):
     return int(stamp.get("sec", 0)) + stamp.get("nsec", 0) * 1e-9
 
 
+def poses_of(frame, messages):
+    links = (link for message in messages for link in message["pose"])
+    named = {"key": "child_frame_id", "value": [frame]}
+    return [timed_pose(link) for link in links if named in link["header"]["data"]]
+
+
 def timed_pose(link):
     place, turn = link["position"], link["orientation"]
     return seconds(link), place["x"], place["y"], 2 * math.atan2(turn.get("z", 0), turn["w"])
@@ -117,9 +127,6 @@ def timed_pose(link):
 
 def run_classic(gazebo, world, drive):
     """Without the ROS plugins the wheels are free, so a slanted gravity drives the robot."""
-    if drive.format == "heightmap":  # on which each long ray costs milliseconds
-        sparing = world.read_text().replace("<update_rate>10<", "<update_rate>2<")
-        world.write_text(sparing.replace("<max>12<", "<max>5.5<"))
     gazebo.serve("gzserver", "--verbose", world)
     lines = gazebo.record_classic("/gazebo/map/robot/base_link/lidar/scan")
 
@@ -142,13 +149,14 @@ def run_classic(gazebo, world, drive):
     gazebo.wait("the robot to meet a wall", has_met_the_wall)
 
 
-def skip_classic_heightmap(drive):
-    if (GAZEBO, drive.format) == ("classic", "heightmap"):
-        pytest.skip("Classic's ray gives any wall that it crosses on a heightmap, not the nearest")
-
-
 def test_the_log_has_no_error(drive):
     assert drive.errors == []
+
+
+@pytest.mark.skipif(GAZEBO == "classic", reason="its TF comes from gazebo_ros_pkgs")
+def test_base_footprint_is_where_base_link_is(drive):
+    both = set(drive.footprint) & set(map(tuple, drive.track.tolist()))
+    assert len(both) > 0.9 * len(drive.track)
 
 
 def test_ranges_agree_with_the_map(drive):
@@ -168,7 +176,6 @@ def test_ranges_agree_with_the_map(drive):
         assert errors.max() < 0.01
     else:  # a beam that grazes a ramp, or a corner, can run on for longer than it is off
         assert drive.to_wall(ends).max() < 1.25 * CELL
-        skip_classic_heightmap(drive)
         assert np.percentile(errors, 98) < CELL
 
 
@@ -181,7 +188,6 @@ def test_the_driven_robot_stops_at_the_wall(drive):
 
 def test_the_node_maps_the_world_that_was_exported(drive, tmp_path):
     """The recorded messages stand in for ros_gz_bridge, which has no build outside ROS."""
-    skip_classic_heightmap(drive)
     from ros_rig import Cleaner  # first, as it sets ROS up
     from sensor_msgs.msg import LaserScan
     from tf2_msgs.msg import TFMessage
@@ -227,7 +233,38 @@ def agreement(mapped, drive):
     return [float((some & grow(others)).sum() / max(some.sum(), 1)) for some, others in pairs]
 
 
-@pytest.mark.parametrize("format", ["mesh", "heightmap"])
+def roam(folder, minutes):
+    """Drive at random as fast as Harmonic can run, and return the places that the robot passed."""
+    world, rng = folder / "world.sdf", np.random.default_rng(0)
+    world.write_text(world.read_text().replace("real_time_factor>1<", "real_time_factor>0<"))
+    with Gazebo(folder) as gazebo:
+        poses = gazebo.listen("/odom")
+        gazebo.serve("gz", "sim", "-s", "-r", "--headless-rendering", world)
+        gazebo.wait("the robot", poses)
+        while seconds(poses()[-1]) < 60 * minutes:
+            speed, turn = rng.choice([-0.8, 0.8]), rng.normal(0, 0.4)
+            twist = f"linear: {{x: {speed}}} angular: {{z: {turn}}}"
+            gazebo.run("gz", "topic", "-t", "/cmd_vel", "-m", "gz.msgs.Twist", "-p", twist)
+            gazebo.wait("the robot", poses)
+        assert gazebo.errors() == []
+        return np.array([[each["pose"]["position"].get(k, 0) for k in "xy"] for each in poses()])
+
+
+@pytest.mark.skipif(GAZEBO == "classic", reason="its wheels are driven by gazebo_ros_pkgs")
+@pytest.mark.parametrize("name", ["simulated", "turtlebot_ctrl_room"])
+def test_a_robot_that_drives_at_random_never_leaves_the_building(name, tmp_path, request):
+    source = Path(__file__).parents[2] / "examples/office.yaml"
+    if name != "simulated":
+        source = next((request.getfixturevalue("shared_data") / "maps" / name).glob("*.yaml"))
+    assert main(["export", str(source), "-o", str(tmp_path), "--robot"]) == 0
+    places, grid = roam(tmp_path, minutes=6), load_map(tmp_path / "map.yaml")
+    columns, rows = grid.to_cells(places).astype(int).T
+    assert (grid.cells[rows, columns] == FREE).all()
+    assert np.linalg.norm(np.diff(places, axis=0), axis=1).sum() > 30  # metres, so it was not stuck
+    assert distance_to(grid.cells != FREE)[rows, columns].min() * grid.resolution < RADIUS + CELL
+
+
+@pytest.mark.parametrize("format", FORMATS)
 def test_a_model_folder_loads_into_another_world(format, tmp_path):
     folder = export(tmp_path, "--model", f"--format={format}").rename(tmp_path / "room")
     (tmp_path / "own.sdf").write_text(

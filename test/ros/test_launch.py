@@ -1,7 +1,9 @@
 """The launch files under the real launch and launch_ros, which only a sourced ROS has."""
 
 import os
+import re
 import shutil
+import subprocess
 import sys
 import uuid
 from importlib.util import find_spec
@@ -17,10 +19,11 @@ from ros_rig import drive, record
 from sensor_msgs.msg import LaserScan
 
 from rpca_map_cleaner import Grid, save_map
+from rpca_map_cleaner.formats.messages import grid_from_message
 from rpca_map_cleaner.gazebo.export import export_world
 from rpca_map_cleaner.gazebo.settings import ExportSettings
 from rpca_map_cleaner.ros.messages import grid_message, header_message
-from rpca_map_cleaner.ros.rig import stop
+from rpca_map_cleaner.ros.rig import TIMEOUT, stop
 from rpca_map_cleaner.ros.topics import LATCHED
 
 pytest.importorskip("launch_ros", reason="needs the launch_ros of a sourced ROS")
@@ -31,8 +34,8 @@ CHECKOUT = Path(__file__).parents[2]
 
 
 @pytest.fixture
-def launch(rig, tmp_path, monkeypatch):
-    """Run `ros2 launch` on this checkout, laid out as colcon would install it."""
+def installed(tmp_path, monkeypatch):
+    """This checkout, laid out as colcon would install it."""
     prefix = tmp_path / "install"
     index, programs = prefix / "share/ament_index/resource_index/packages", prefix / "lib" / PACKAGE
     for folder in (index, programs):
@@ -40,12 +43,18 @@ def launch(rig, tmp_path, monkeypatch):
     (index / PACKAGE).touch()
     for folder in ("launch", "config"):
         shutil.copytree(CHECKOUT / folder, prefix / "share" / PACKAGE / folder)
-    for name in ("map_cleaner", "sim_lidar"):
+    for name in ("map_cleaner", "sim_lidar", "world_map"):
         (programs / name).write_text(
             f"#!{sys.executable}\nfrom {PACKAGE}.ros.main import {name}\n{name}()\n"
         )
         (programs / name).chmod(0o755)
     monkeypatch.setenv("AMENT_PREFIX_PATH", str(prefix), prepend=os.pathsep)
+    monkeypatch.setenv("HOME", str(tmp_path))
+
+
+@pytest.fixture
+def launch(rig, installed, tmp_path):
+    """Run `ros2 launch`, which must end without an error on Ctrl-C."""
     started = []
 
     def start(name, **arguments):
@@ -68,7 +77,13 @@ def test_cleaner_takes_a_namespace_topics_a_parameter_file_and_sim_time(rig, lau
     mine = tmp_path / "my parameters.yaml"
     mine.write_text("/**:\n  ros__parameters:\n    robot_radius: 0.3\n")
     topics = {"map_topic": "/slam/map", "map_clean_topic": "tidy"}
-    launch("cleaner.launch.py", namespace="robot1", params_file=mine, use_sim_time=True, **topics)
+    launch(
+        "cleaner.launch.py",
+        namespace="robot1",
+        params_file="~/my parameters.yaml",
+        use_sim_time=True,
+        **topics,
+    )
     sent = grid_message(Grid([[0, 0], [-1, -1]], 0.05), header_message("map", 1))
     rig.node.create_publisher(OccupancyGrid, "/slam/map", LATCHED).publish(sent)
     maps = rig.listen(OccupancyGrid, "/robot1/tidy")
@@ -109,9 +124,37 @@ def test_lidar_starts_the_named_driver_and_cleans_its_scans(rig, launch):
     rig.wait("the driver on its topic", lambda: rig.node.count_publishers("front"))
 
 
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("lidar.launch.py driver_package:=absent_driver", "apt install ros-.*-absent-driver"),
+        (f"lidar.launch.py driver_package:={PACKAGE}", "no executable rplidar_composition, only"),
+        ("lidar.launch.py serial_baudrate:=fast", "serial_baudrate must be"),
+        ("sim.launch.py rviz:=maybe", "rviz must be true or false"),
+        ("sim.launch.py namespace:=my-robot", "namespace"),
+        ("sim.launch.py params_file:=absent.yaml", "absent.yaml does not exist"),
+        ("replay.launch.py bag:=absent", "absent does not exist"),
+        ("update.launch.py base_map:=absent.yaml", "absent.yaml does not exist"),
+        ("gazebo.launch.py world:=~", "no such world"),
+        pytest.param(
+            "sim.launch.py rviz:=true",
+            "apt install ros-.*-rviz2",
+            marks=pytest.mark.skipif(shutil.which("rviz2") is not None, reason="RViz is installed"),
+        ),
+    ],
+)
+@pytest.mark.usefixtures("rig", "installed")
+def test_a_launch_that_cannot_work_names_the_cause_and_starts_nothing(words, cause):
+    command = ["ros2", "launch", PACKAGE, *words.split()]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT)
+    assert done.returncode == 1
+    assert re.search(cause, done.stdout + done.stderr)
+    assert "process started" not in done.stdout
+
+
 @pytest.mark.skipif(not find_spec("ros2bag") or not find_spec("rosbags"), reason="needs bag tools")
 def test_replay_plays_a_bag_into_the_cleaner_on_its_time(rig, launch, tmp_path):
-    launch("replay.launch.py", bag=record(tmp_path / "my bag", drive(100)))
+    launch("replay.launch.py", bag="~/" + Path(record(tmp_path / "my bag", drive(100))).name)
     maps = rig.listen(OccupancyGrid, "map_clean")
     rig.wait("a map", lambda: maps)
     assert parameter(rig, "map_cleaner", "use_sim_time").bool_value
@@ -125,7 +168,15 @@ def test_gazebo_runs_an_exported_world_into_the_cleaner(rig, tmp_path, monkeypat
     room = Grid(np.pad(np.zeros((40, 60), int), 1, constant_values=100), 0.05)
     export_world(room, tmp_path / "R&D <2>", ExportSettings(robot=True))
     launch = request.getfixturevalue("launch")
-    launch("gazebo.launch.py", world=tmp_path / "R&D <2>", gui=False, namespace="robot1")
+    launch(
+        "gazebo.launch.py",
+        world=tmp_path / "R&D <2>",
+        gui=False,
+        namespace="robot1",
+        serve_map=True,
+    )
+    served = rig.listen(OccupancyGrid, "/robot1/map")
+    assert grid_from_message(rig.wait("the map", lambda: served)[0]).cells.shape == room.cells.shape
     maps = rig.listen(OccupancyGrid, "/robot1/map_clean")
     rig.wait("the room's walls", lambda: maps and maps[-1].data.count(100) > 150)
-    assert maps[-1].header.frame_id == "odom"
+    assert maps[-1].header.frame_id == "map"

@@ -14,9 +14,12 @@ from rcl_interfaces.srv import DescribeParameters
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from ros_rig import figure
 from rosgraph_msgs.msg import Clock
+from tf2_msgs.msg import TFMessage
 
-from rpca_map_cleaner import Grid, Settings, clean, load_map
+from rpca_map_cleaner import Grid, Settings, clean, load_map, save_map
+from rpca_map_cleaner.cleaning.straighten import turned
 from rpca_map_cleaner.formats.messages import grid_from_message
+from rpca_map_cleaner.grid import Pose
 from rpca_map_cleaner.reports.changes import open_share
 from rpca_map_cleaner.ros.messages import grid_message, header_message
 from rpca_map_cleaner.ros.rig import stop
@@ -211,19 +214,44 @@ def test_the_node_answers_and_stops_in_the_middle_of_a_solve(start_cleaner, how)
     assert stop(cleaner.process, how) == 0
 
 
+def test_a_misspelt_parameter_is_reported_with_the_name_that_was_meant(start_cleaner):
+    cleaner = start_cleaner(robot_raduis=0.3)
+    cleaner.connect(OccupancyGrid, "map", LATCHED).publish(message_of(noisy_map()))
+    cleaner.wait_for_warning(
+        "robot_raduis is unknown, so it has no effect; did you mean robot_radius"
+    )
+
+
+def test_world_map_serves_an_upright_map_and_its_frame(rig, tmp_path):
+    save_map(Grid(np.full((4, 9), 100), 0.05, (1, 2, np.pi / 2)), tmp_path / "map.yaml")
+    rig.start("world_map", parameters={"map": str(tmp_path / "map.yaml")})
+    maps, links = rig.listen(OccupancyGrid, "map"), rig.listen(TFMessage, "/tf_static")
+    rig.wait("the map and its frame", lambda: maps and links)
+    served, link = grid_from_message(maps[0]), links[0].transforms[0]
+    assert (served.cells.shape, served.origin) == ((9, 4), pytest.approx((0.8, 2, 0)))
+    assert (maps[0].header.frame_id, link.header.frame_id, link.child_frame_id) == (
+        "map",
+        "map",
+        "odom",
+    )
+
+
 def test_export_writes_a_world_under_the_output_folder(start_cleaner):
     cleaner = start_cleaner()
     publisher = cleaner.connect(OccupancyGrid, "map", LATCHED)
-    publisher.publish(message_of(no_walls := Grid(np.zeros((9, 9), int), 0.05)))
+    publisher.publish(message_of(no_walls := Grid(np.full((9, 9), -1), 0.05)))
     wait_until_cleaned(cleaner, no_walls)
     assert "no walls" in cleaner.call("export").message
 
     publisher.publish(message_of(noisy_map()))
     cleaned = grid_from_message(wait_until_cleaned(cleaner, noisy_map()))
     mesh = Path(cleaner.call("export").message)
-    assert cleaner.set(format="heightmap").successful
+    assert cleaner.set(format="heightmap", export_finish=False).successful
     heightmap = Path(cleaner.call("export").message)
     assert sorted(cleaner.output_dir.iterdir()) == sorted([mesh.parent, heightmap.parent])
-    assert load_map(mesh.with_name("map.yaml")) == cleaned
+    finished = clean(grid_from_message(message_of(noisy_map())), Settings(finish=True)).grid
+    assert load_map(mesh.with_name("map.yaml")) == turned(finished, Pose())
+    assert load_map(heightmap.with_name("map.yaml")) == turned(cleaned, Pose())
+    assert finished != cleaned
     assert "walls.stl" in mesh.read_text()
     assert "<heightmap>" in heightmap.read_text()
