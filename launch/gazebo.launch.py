@@ -88,7 +88,12 @@ def simulator(command: list[str], package: str) -> Action:
     if not shutil.which(command[0]):
         apt = f"sudo apt install ros-{DISTRO or '$ROS_DISTRO'}-{package}"
         raise MissingExtraError(f"the program {command[0]} is not installed; run: {apt}")
-    return ExecuteProcess(cmd=command, output="screen", on_exit=Shutdown())
+    # After Ctrl-C, a second shutdown would be an error.
+    return ExecuteProcess(
+        cmd=command,
+        output="screen",
+        on_exit=lambda _, context: [] if context.is_shutdown else [Shutdown()],
+    )
 
 
 def nav2(arguments: Arguments) -> Action:
