@@ -13,7 +13,10 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
+
 from rpca_map_cleaner import load_map, save_map
+from rpca_map_cleaner.grid import OCCUPIED
 from rpca_map_cleaner.sim.buildings import random_building
 from rpca_map_cleaner.sim.survey import surveyed_map
 
@@ -32,6 +35,29 @@ def main() -> None:
         title = "Export of {}, {} x {} cells".format(path.name, *load_map(path).cells.shape[::-1])
         columns = ["Command", "Seconds", "Triangles", "Real-time factor"]
         print_table(title, columns, _rows(path, Path(scratch)))
+        print_table("Export of 1000 x 1000 noisy cells", columns[:3], _noisy_rows(Path(scratch)))
+
+
+def _noisy_rows(scratch: Path) -> Iterator[list[object]]:
+    grid = surveyed_map(random_building(0, size=(44, 44), angle=0.1)).cut(0, 0, 1000, 1000)
+    draws, path = np.random.default_rng(0).random(grid.cells.shape), scratch / "noisy.yaml"
+    for share in (0.02, 0.05):
+        save_map(grid.with_cells(np.where(draws < share, OCCUPIED, grid.cells)), path)
+        for flags in ("--no-clean", "--no-clean --simplify 0.05", "--simplify 0.05"):
+            words = [
+                "-c",
+                EXPORT,
+                "export",
+                str(path),
+                "-o",
+                str(scratch / "noisy"),
+                *flags.split(),
+            ]
+            yield [
+                f"{share:.0%} specks, {flags}",
+                _seconds(sys.executable, *words),
+                _triangles(scratch / "noisy"),
+            ]
 
 
 def _rows(path: Path, scratch: Path) -> Iterator[list[object]]:
