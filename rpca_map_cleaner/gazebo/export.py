@@ -23,7 +23,6 @@ from .mesh import encode_stl, extrude
 from .outline import exact_outline
 from .robot import RADIUS, robot_model
 from .settings import EXPORT_DEFAULTS, ExportSettings
-from .simplification import simplified_outline
 from .solids import interiors
 from .start import start_pose
 
@@ -117,6 +116,8 @@ def export_world(
 
 def _mesh(solid: Mask, grid: Grid, settings: ExportSettings, robot_radius: float) -> _Walls:
     if settings.simplify:
+        from .simplification import simplified_outline  # scipy takes long to import
+
         tolerance, robot_width = np.array([settings.simplify, 2 * robot_radius]) / grid.resolution
         outline = simplified_outline(solid, tolerance, robot_width)
     else:

@@ -73,9 +73,10 @@ def _fewest_safe_edges(
 
 def _shortest_path(edges: Integers, corners: int) -> Integers:
     graph = csr_matrix((np.ones(len(edges)), edges.T), (corners, corners))
-    before, path = breadth_first_order(graph, 0)[1].tolist(), [corners - 1]
-    while path[-1]:
-        path.append(before[path[-1]])
+    # Back from the last corner, each has one predecessor, so a second search lists the path.
+    before = breadth_first_order(graph, 0)[1].clip(0)
+    back = csr_matrix((np.ones(corners), before, np.arange(corners + 1)), (corners, corners))
+    path = breadth_first_order(back, corners - 1)[0].astype(np.intp)
     return np.column_stack([path[:0:-1], path[-2::-1]])
 
 

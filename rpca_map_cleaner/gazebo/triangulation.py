@@ -6,12 +6,14 @@ start of the next edge. Whole-number corners keep every test exact.
 """
 
 from bisect import bisect_left
-from collections import defaultdict, deque
+from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
-from ..arrays import Integers
+from ..arrays import Integers, Points
 
 Point = tuple[int, int]
 Front = deque[Point]
@@ -19,8 +21,11 @@ Front = deque[Point]
 
 @dataclass(slots=True)
 class _Edge:
-    start: Point
-    end: Point
+    """It lies above (x, y) if rise * x - run * y + offset is positive."""
+
+    rise: int
+    run: int
+    offset: int
     front: Front
 
 
@@ -29,15 +34,14 @@ def triangulate(outline: Integers) -> Integers:
 
     It may have holes and corners that touch, but no edge may cross another.
     """
-    ends_from: dict[Point, list[Point]] = defaultdict(list)
-    arriving: dict[Point, int] = defaultdict(int)
-    for x0, y0, x1, y1 in outline.reshape(-1, 4).tolist():
-        start, end = sorted([(x0, y0), (x1, y1)])
-        ends_from[start].append(end)
-        arriving[end] += 1
-    sweep = _Sweep()
-    for point in sorted({*ends_from, *arriving}):
-        sweep.advance(point, arriving[point], ends_from[point])
+    corners, ends = np.unique(outline @ np.array([1, 1j]), return_inverse=True)
+    left, right = np.sort(ends.reshape(-1, 2)).T
+    steps = corners[right] - corners[left]
+    steps = steps[np.lexsort((np.angle(steps), left))]
+    arriving, leaving = (np.bincount(end, minlength=len(corners)).tolist() for end in (right, left))
+    sweep, waiting = _Sweep(), _pairs(steps)
+    for point, ending, starting in zip(_pairs(corners), arriving, leaving, strict=True):
+        sweep.advance(point, ending, islice(waiting, starting))
     return np.array(sweep.coordinates, np.intp).reshape(-1, 3, 2)
 
 
@@ -46,10 +50,10 @@ class _Sweep:
         self.coordinates: list[int] = []
         self._edges: list[_Edge] = []
 
-    def advance(self, point: Point, arriving: int, ends: list[Point]) -> None:
-        """Pass a corner at which `arriving` edges end and from which edges leave for `ends`."""
-        edges = self._edges
-        first = bisect_left(edges, 0, key=lambda edge: _turn(edge.end, edge.start, point))
+    def advance(self, point: Point, arriving: int, steps: Iterator[Point]) -> None:
+        """Pass a corner at which `arriving` edges end, and others leave by `steps`, lowest first."""
+        edges, (x, y) = self._edges, point
+        first = bisect_left(edges, 0, key=lambda edge: edge.rise * x - edge.run * y + edge.offset)
         last = first + arriving
         for closed in edges[first + first % 2 : last - 1 : 2] if arriving else ():
             self._join_top(closed.front, point)
@@ -64,8 +68,7 @@ class _Sweep:
         if solid_above:
             self._join_bottom(above, point)
 
-        ends.sort(key=lambda end: _steepness(point, end))
-        leaving = [_Edge(point, end, deque([point])) for end in ends]
+        leaving = [_Edge(rise, run, run * y - rise * x, deque([point])) for run, rise in steps]
         if solid_above and leaving:
             leaving[-1].front = above
         elif solid_above:  # the solid above and the solid below become one
@@ -89,6 +92,5 @@ def _turn(a: Point, b: Point, c: Point) -> int:
     return (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
 
 
-def _steepness(start: Point, end: Point) -> float:
-    rise = end[1] - start[1]
-    return rise / (end[0] - start[0] + abs(rise))
+def _pairs(points: Points) -> Iterator[Point]:
+    return zip(points.real.astype(int).tolist(), points.imag.astype(int).tolist(), strict=True)
