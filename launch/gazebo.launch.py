@@ -8,6 +8,7 @@ from launch.actions import ExecuteProcess, GroupAction, IncludeLaunchDescription
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 
 from rpca_map_cleaner.errors import InputError, MissingExtraError
+from rpca_map_cleaner.gazebo.sdf import SIGNATURE
 from rpca_map_cleaner.ros.launching import (
     DISTRO,
     PACKAGE,
@@ -39,7 +40,8 @@ def start(arguments: Arguments) -> list[Action]:
     if b"<world" not in sdf:
         raise InputError(f"{world}: no such world; make one with rpca-map export --robot")
     actions = cleaner(arguments)
-    actions += (classic if b"libgazebo_ros_" in sdf else harmonic)(arguments, world)
+    is_classic = b"libgazebo_ros_" in sdf or (SIGNATURE.encode() in sdf and b"gz-sim-" not in sdf)
+    actions += (classic if is_classic else harmonic)(arguments, world)
     if arguments.switch("serve_map") or arguments.switch("nav2"):
         if not (path := world.with_name("map.yaml")).is_file():
             raise InputError(f"{path}: is missing, so it cannot be served; export the world again")

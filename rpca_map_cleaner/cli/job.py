@@ -13,9 +13,9 @@ from ..cleaning.straighten import straighten, turned
 from ..errors import InputError
 from ..formats.atomic import refuse_overwriting
 from ..formats.edits import keepout_path, keepout_to_write
-from ..formats.maps import map_paths, refuse_replacing_other_files
+from ..formats.maps import map_paths, refuse_replacing_a_map_image, refuse_replacing_other_files
 from ..formats.pictures import encode_picture
-from ..formats.trajectory import tum_text
+from ..formats.trajectory import refuse_replacing_other_text, tum_text
 from ..grid import FREE, Grid
 from ..reports.changes import CHANGES, count_changes, draw_report, floor_areas, open_share
 from .inputs import add_input_arguments, clean_input, input_files, read_input, read_mask
@@ -29,10 +29,6 @@ class Job(NamedTuple):
     input: Path
     map: Path
     report: Path | None
-
-    def outputs(self, *, with_keepout: bool) -> list[Path]:
-        mask = map_paths(keepout_path(self.map)) if with_keepout else ()
-        return [*map_paths(self.map), *mask, *filter(None, [self.report])]
 
 
 class Outcome(NamedTuple):
@@ -57,17 +53,23 @@ def add_cleaning_arguments(parser: ArgumentParser) -> None:
 
 
 def check_outputs(jobs: list[Job], arguments: Namespace) -> None:
-    """Refuse before any work if an output would replace an input, or what is no map."""
-    outputs = [path for job in jobs for path in job.outputs(with_keepout=bool(arguments.edits))]
-    read = [*(job.input for job in jobs), arguments.protect, arguments.edits]
+    """Refuse before any work if an output would replace an input, or a file of another kind."""
+    flag = vars(arguments).get  # not every command has every flag
+    maps = [job.map for job in jobs] + [keepout_path(job.map) for job in jobs if arguments.edits]
+    reports = [job.report for job in jobs if job.report]
+    written = [file for path in maps for file in map_paths(path)] + reports
+    read = [*(job.input for job in jobs), *flag("visits", ()), flag("protect"), arguments.edits]
     refuse_overwriting(
-        filter(None, [*outputs, arguments.write_bag, arguments.trajectory]),
+        filter(None, [*written, flag("write_bag"), flag("trajectory")]),
         [file for path in filter(None, read) for file in input_files(path)],
     )
-    for job in jobs:
-        refuse_replacing_other_files(job.map)
-        if job.report:
-            encode_picture(np.zeros((1, 1, 3), np.uint8), job.report)  # a wrong suffix fails now
+    for path in maps:
+        refuse_replacing_other_files(path)
+    for path in reports:
+        encode_picture(np.zeros((1, 1, 3), np.uint8), path)  # a wrong suffix fails now
+        refuse_replacing_a_map_image(path)
+    if flag("trajectory"):
+        refuse_replacing_other_text(arguments.trajectory)
 
 
 def outcome_of(

@@ -33,7 +33,8 @@ def run(arguments: Namespace) -> None:
     outputs = [*map_paths(output), *map_paths(keepout_path(output))]
     edits_path = arguments.edits or edits_path_of(output)
     refuse_overwriting([*outputs, edits_path], input_files(path))
-    refuse_replacing_other_files(output)
+    for each in (output, keepout_path(output)):
+        refuse_replacing_other_files(each)
     resumes = os.path.lexists(edits_path)
     edits, settings = read_choices(edits_path if resumes else None, arguments)
     source = read_input(path, arguments).source

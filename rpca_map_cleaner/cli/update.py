@@ -7,16 +7,14 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ..cleaning.edits.drawing import keepout_mask, notes_on
 from ..cleaning.edits.fingerprint import check_fit
 from ..errors import InputError
 from ..evidence.visits.upkeep import Upkeep
 from ..evidence.visits.visit import Visit
-from ..formats.atomic import refuse_overwriting, write_files
+from ..formats.atomic import write_files
 from ..formats.edits import save_keepout
-from ..formats.maps import Stage, map_paths, refuse_replacing_other_files, save_map
+from ..formats.maps import Stage, map_paths, save_map
 from ..formats.pictures import encode_picture
 from ..formats.reading import reading
 from ..reports.updates import KINDS, draw_update, list_changes, new_floor_area
@@ -24,8 +22,8 @@ from ..tracking.alignment import Target, align
 from ..tracking.bending import nearest_pose
 from ..tracking.planar import AT_REST, Planar
 from .flags import read_numbers
-from .inputs import add_input_arguments, input_files, read_choices, read_input
-from .job import Job, geometry_of
+from .inputs import add_input_arguments, read_choices, read_input
+from .job import Job, check_outputs, geometry_of
 
 LISTED = 10  # changes of one kind in the summary; --json has them all
 
@@ -55,14 +53,7 @@ def run(arguments: Namespace) -> None:
     """Merge each visit in turn. Nothing is written unless they all fit."""
     (edits, settings), guesses = read_choices(arguments.edits, arguments), _guesses(arguments)
     job = Job(arguments.base, arguments.output, arguments.report)
-    if job.report:
-        encode_picture(np.zeros((1, 1, 3), np.uint8), job.report)  # a wrong suffix fails now
-    read = filter(None, [job.input, *arguments.visits, arguments.edits])
-    refuse_overwriting(
-        job.outputs(with_keepout=bool(arguments.edits)),
-        [file for path in read for file in input_files(path)],
-    )
-    refuse_replacing_other_files(job.map)
+    check_outputs([job], arguments)
     base = read_input(job.input, arguments).source
     if base.evidence:
         raise InputError(

@@ -133,13 +133,18 @@ def refuse_replacing_other_files(path: Path) -> None:
         raise OutputError(f"{yaml_path}: is not a map, so it is not replaced; choose another name")
     if not _has_content(image_path) or image_name == image_path.name:
         return
-    for other in image_path.parent.iterdir():
-        if other.suffix.lower() in map_yaml.SUFFIXES and stated_image(other) == image_path.name:
-            raise OutputError(f"{image_path}: is the image of {other.name}; choose another name")
+    refuse_replacing_a_map_image(image_path)
     with suppress(InputError):  # a killed save can leave its image without a YAML that names it
         if np.isin(read_picture(image_path), [WALL_SHADE, UNKNOWN_SHADE, FLOOR_SHADE]).all():
             return
     raise OutputError(f"{image_path}: is not a map, so it is not replaced; choose another name")
+
+
+def refuse_replacing_a_map_image(path: Path) -> None:
+    """Raise if a map's YAML in the same folder names the file at `path`."""
+    for other in path.parent.glob("*") if _has_content(path) else ():
+        if other.suffix.lower() in map_yaml.SUFFIXES and stated_image(other) == path.name:
+            raise OutputError(f"{path}: is the image of {other.name}; choose another name")
 
 
 def _has_content(path: Path) -> bool:

@@ -19,7 +19,7 @@ WHITE = 255
 
 # Magic number, then width, height and maxval, with comments anywhere between them.
 _PNM_HEADER = re.compile(rb"P([2356])(?:(?:\s|#[^\r\n]*[\r\n])+(\d{1,10})\b){3}")
-_MAY_HIDE_ALPHA = re.compile(rb"II[*+]\0|MM\0[*+]|\x89PNG.{,4096}?tRNS", re.DOTALL)
+_MAY_HIDE_ALPHA = re.compile(rb"II[*+]\0|MM\0[*+]|\x89PNG(?:(?!IDAT).)*?tRNS", re.DOTALL)
 
 
 def read_picture(path: Path) -> Pixels:

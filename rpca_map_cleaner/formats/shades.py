@@ -14,6 +14,7 @@ WALL_SHADE, UNKNOWN_SHADE, FLOOR_SHADE = 0, 205, 254  # as nav2's saver writes t
 LIGHTEST_PAINT = 240  # anything lighter is off-white floor
 SAVED_GREY_DRIFT = 3  # shades by which an editor, JPEG or another bit depth moves grey 205
 FAINT_MARGIN = 24  # shades darker than the unexplored; more than JPEG adds beside white
+MASK_FREE_THRESH = 0.01  # Nav2's masks have at most this, so that every shade is a value
 MIN_PAINT_SHARE = 0.005  # of the picture; soft edges spread over many shades and stay below it
 
 _SHADES = np.arange(WHITE + 1)
@@ -35,7 +36,7 @@ def stated_reading(grey: Pixels, keys: MapYaml) -> Cells:
     order = slice(None, None, -1 if keys.negate else 1)
     if keys.mode == "trinary":
         _keep_saved_grey_unknown(table, count_shades(grey)[order], keys)
-    elif (paint := _unexplored_grey(~grey if keys.negate else grey)) is not None:
+    elif (paint := _unexplored_grey(~grey if keys.negate else grey, free)) is not None:
         log.warning("%s: grey %d fills the unexplored space, so it is unknown", keys.image, paint)
         table[paint] = UNKNOWN
     return table[order].copy()
@@ -88,11 +89,13 @@ def _keep_saved_grey_unknown(table: Cells, counts: Pixels, keys: MapYaml) -> Non
         )
 
 
-def _unexplored_grey(grey: Pixels) -> int | None:
+def _unexplored_grey(grey: Pixels, free_thresh: float) -> int | None:
     """In scale mode any grey is a value, but for the saver's own and one that surrounds the map."""
     edge = count_shades(np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])[None])
     paint = _main_grey(count_shades(grey), min_share=0)
-    return paint if paint == UNKNOWN_SHADE else _main_grey(edge, min_share=0.5)
+    if paint == UNKNOWN_SHADE:
+        return paint
+    return _main_grey(edge, min_share=0.5) if free_thresh > MASK_FREE_THRESH else None
 
 
 def _halfway_to_floor(paint: int) -> int:

@@ -1,8 +1,15 @@
 """Trajectories in the TUM format: a line for each pose, as `stamp x y z qx qy qz qw`."""
 
+import re
+from contextlib import suppress
+from pathlib import Path
+
 import numpy as np
 
 from ..arrays import Floats, Points
+from ..errors import OutputError
+
+_POSES = re.compile(rb"(#.*\n)?[-+.e\d\s]*")
 
 
 def tum_text(stamps: Floats, places: Points, headings: Floats) -> bytes:
@@ -10,3 +17,12 @@ def tum_text(stamps: Floats, places: Points, headings: Floats) -> bytes:
     rows = zip(stamps, places, np.sin(headings / 2), np.cos(headings / 2), strict=True)
     lines = (f"{t:.6f} {at.real:.4f} {at.imag:.4f} 0 0 0 {z:.7f} {w:.7f}\n" for t, at, z, w in rows)
     return "".join(lines).encode()
+
+
+def refuse_replacing_other_text(path: Path) -> None:
+    """Raise if `path` holds anything but a trajectory."""
+    with suppress(OSError), path.open("rb") as file:
+        if not _POSES.fullmatch(file.read(4096)):
+            raise OutputError(
+                f"{path}: is no trajectory, so it is not replaced; choose another name"
+            )

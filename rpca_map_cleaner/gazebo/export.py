@@ -19,7 +19,7 @@ from ..formats.pictures import encode_picture
 from ..grid import FREE, OCCUPIED, Grid, Pose
 from . import sdf
 from .heightmap import PEAK, sample_heights
-from .mesh import encode_stl, extrude
+from .mesh import STL_HEADER, encode_stl, extrude
 from .outline import exact_outline
 from .robot import RADIUS, robot_model
 from .settings import EXPORT_DEFAULTS, ExportSettings
@@ -47,6 +47,7 @@ class _Walls:
     model: str
     files: dict[str, bytes]
     summary: str
+    witness: tuple[str, bytes]  # a file, and what it holds after any export of such walls
 
 
 def export_world(
@@ -105,7 +106,7 @@ def export_world(
         files |= map_files(turned(keepout, Pose(), unknown=FREE), keepout_path(folder / MAP))
     files |= {folder / name: content for name, content in top.items()}
     refuse_overwriting([*files, *(extra_files or ())], inputs)
-    _refuse_namesakes(files, folder)
+    _refuse_namesakes(files, folder, walls)
     refuse_replacing_other_files(folder / MAP)
     write_files((extra_files or {}) | files)
     place = "; the robot starts at x {:g}, y {:g}, yaw {:g}".format(*start) if start else ""
@@ -124,7 +125,9 @@ def _mesh(solid: Mask, grid: Grid, settings: ExportSettings, robot_radius: float
         outline = exact_outline(solid)
     triangles = extrude(outline, grid, settings.wall_height)
     summary = f"a mesh of {len(triangles):,} triangles"
-    return _Walls(sdf.mesh_walls(), {sdf.MESH: encode_stl(triangles)}, summary)
+    return _Walls(
+        sdf.mesh_walls(), {sdf.MESH: encode_stl(triangles)}, summary, (sdf.MESH, STL_HEADER)
+    )
 
 
 def _heightmap(solid: Mask, relief: Pixels | None, grid: Grid, settings: ExportSettings) -> _Walls:
@@ -132,10 +135,12 @@ def _heightmap(solid: Mask, relief: Pixels | None, grid: Grid, settings: ExportS
     heightmap = sample_heights(heights, grid, smooth=relief is not None)
     pictures = {name: np.full((8, 8, 3), colour, np.uint8) for name, colour in TEXTURES.items()}
     pictures[sdf.HEIGHTS] = heightmap.samples
+    files = {name: encode_picture(pixels, Path(name)) for name, pixels in pictures.items()}
     return _Walls(
         sdf.heightmap_walls(heightmap, settings.wall_height),
-        {name: encode_picture(pixels, Path(name)) for name, pixels in pictures.items()},
+        files,
         "a heightmap of {} x {} samples".format(*heightmap.samples.shape),
+        (sdf.DIFFUSE, files[sdf.DIFFUSE]),
     )
 
 
@@ -163,7 +168,7 @@ def _ground(grid: Grid) -> tuple[tuple[float, float], float]:
     return (x, y), diagonal + 2 * GROUND_MARGIN
 
 
-def _refuse_namesakes(files: dict[Path, bytes], folder: Path) -> None:
+def _refuse_namesakes(files: dict[Path, bytes], folder: Path, walls: _Walls) -> None:
     """An earlier export is replaced, but a map or a world that only shares a name is not."""
     exported = [
         path for path in (folder / WORLD, folder / MODEL) if _holds(path, sdf.SIGNATURE.encode())
@@ -171,8 +176,12 @@ def _refuse_namesakes(files: dict[Path, bytes], folder: Path) -> None:
     for path in exported:
         if path not in files:  # it would go on showing the earlier walls
             raise OutputError(f"{path}: is another kind of export; choose another folder")
+    # An earlier export may have had the other kind of walls, and then these names are the user's.
+    had_such_walls = any(_holds(path, walls.witness[0].encode()) for path in exported)
+    had_such_walls |= _holds(folder / walls.witness[0], walls.witness[1])
     for path, content in files.items():
-        if os.path.lexists(path) and not exported and not _holds(path, content):
+        is_earlier = exported and (had_such_walls or path.name not in walls.files)
+        if os.path.lexists(path) and not is_earlier and not _holds(path, content):
             raise OutputError(f"{path}: is not from an earlier export; choose another folder")
 
 

@@ -21,7 +21,7 @@ HARMONIC_PLUGINS = f"""
     f"""
 <plugin filename="gz-sim-odometry-publisher-system" name="gz::sim::systems::OdometryPublisher">
   <odom_frame>odom</odom_frame><robot_base_frame>{frame}</robot_base_frame>
-  <odom_topic>{topic}</odom_topic><tf_topic>tf</tf_topic>
+  <odom_topic>{topic}</odom_topic><tf_topic>tf</tf_topic><dimensions>3</dimensions>
 </plugin>"""
     for frame, topic in (("base_link", "odom"), ("base_footprint", "footprint_odom"))
 )

@@ -19,10 +19,10 @@ def start_pose(grid: Grid, wanted: Pose | None) -> Pose:
     if not fits.any():
         raise InputError(f"the map has no free place {2 * RADIUS:g} m wide for the robot")
     if wanted:
-        places = grid.places(points_of(fits))
-        gaps = abs(places - complex(wanted.x, wanted.y))
-        if gaps.min() > grid.resolution / 2**0.5:
-            nearest = places[gaps.argmin()]
+        column, row = np.floor(grid.to_cells(np.array(wanted[:2]))).astype(int)
+        if not (0 <= row < len(fits) and 0 <= column < fits.shape[1] and fits[row, column]):
+            places = grid.places(points_of(fits))
+            nearest = places[abs(places - complex(wanted.x, wanted.y)).argmin()]
             raise InputError(
                 f"the robot has no free floor at the start {wanted.x:g} {wanted.y:g}; "
                 f"the nearest is at {nearest.real:.3f} {nearest.imag:.3f}"

@@ -51,7 +51,7 @@ class _Sweep:
         self._edges: list[_Edge] = []
 
     def advance(self, point: Point, arriving: int, steps: Iterator[Point]) -> None:
-        """Pass a corner at which `arriving` edges end, and others leave by `steps`, lowest first."""
+        """Pass a corner where `arriving` edges end, and others leave by `steps`, lowest first."""
         edges, (x, y) = self._edges, point
         first = bisect_left(edges, 0, key=lambda edge: edge.rise * x - edge.run * y + edge.offset)
         last = first + arriving

@@ -18,8 +18,10 @@ from launch_ros.parameter_descriptions import ParameterValue
 from launch_ros.substitutions import FindPackageShare
 from rclpy.exceptions import NameValidationException
 from rclpy.validate_namespace import validate_namespace
+from rclpy.validate_topic_name import validate_topic_name
 
 from ..errors import InputError, MissingExtraError
+from .settings import NodeSettings
 
 Number = TypeVar("Number", int, float)
 Declared = Mapping[str, tuple[Any, str]]  # each argument's default, or None, and its purpose
@@ -118,12 +120,14 @@ def node(
     installed = sorted(path.name for path in (require(package) / "lib" / package).glob("*"))
     if executable not in installed:
         raise InputError(f"{package} has no executable {executable}, only: {', '.join(installed)}")
-    try:
-        validate_namespace("/" + arguments["namespace"].removeprefix("/"))
-    except NameValidationException as error:
-        raise InputError(str(error)) from error
     topics = [(topic, arguments[f"{topic}_topic"]) for topic in TOPICS]
     topics += [(f"/tf{end}", arguments["tf_topic"] + end) for end in ("", "_static")]
+    try:
+        validate_namespace("/" + arguments["namespace"].removeprefix("/"))
+        for _, name in topics:
+            validate_topic_name(name)
+    except NameValidationException as error:
+        raise InputError(str(error)) from error
     # With a type, a text such as "1" or "on" stays a text.
     typed = {
         name: ParameterValue(value, value_type=type(value)) for name, value in parameters.items()
@@ -148,6 +152,8 @@ def cleaner(arguments: Arguments, **fixed: object) -> list[Action]:
     if arguments["use_sim_time"]:
         given["use_sim_time"] = arguments.switch("use_sim_time")
     parameters, files = given | fixed, (arguments.path("params_file"),)
+    if "input" in parameters:
+        NodeSettings.declarations()["input"].check("input", parameters["input"])
     nodes = [node(arguments, PACKAGE, "map_cleaner", parameters, files=files)]
     if arguments.switch("rviz"):
         view = ["-d", VIEW, "-f", arguments["rviz_frame"]]

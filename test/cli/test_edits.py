@@ -63,6 +63,22 @@ def test_the_command_the_export_and_python_agree(run, room):
     assert "--no-clean" in run("export map.yaml -o world --edits edits.yaml --no-clean", 1)
 
 
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--edits edits.yaml", "a_keepout.yaml: is not a map"),
+        ("--trajectory a_keepout.yaml", "is no trajectory"),
+        ("--report other.png", "is the image of other.yaml"),
+    ],
+)
+def test_no_side_output_replaces_a_file_of_another_kind(run, room, flags, cause):
+    Path("a_keepout.yaml").write_text("amcl: 1")
+    save_map(room, "other.png")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    assert cause in run(f"clean map.yaml -o a.yaml {flags}", 1)
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
 def test_a_mask_is_written_only_for_keepouts_and_never_left_stale(run):
     Path("none.yaml").write_text("version: 1\nedits:\n")
     run("clean map.yaml -o a.yaml --edits none.yaml")

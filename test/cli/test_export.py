@@ -253,6 +253,20 @@ def test_a_terrain_of_the_user_is_no_earlier_export(export, tmp_path):
     assert (tmp_path / "world.sdf").read_text() == "mine"
 
 
+def test_an_export_folder_may_change_its_walls_but_keeps_the_users_pictures(export, tmp_path):
+    assert not export(room())
+    (tmp_path / "out/normal.png").write_text("mine")
+    assert "normal.png: is not from an earlier export" in export(room(), "--format=heightmap")
+    (tmp_path / "out/normal.png").unlink()
+    for x, format in enumerate(["heightmap", "mesh", "heightmap"]):
+        assert not export(room((x, 0, x)), f"--format={format}")
+
+
+@pytest.mark.parametrize("place", ["0 0", "1 -2", "3 2", "-3 1"])
+def test_a_start_on_the_corner_of_four_cells_is_on_the_floor(export, place):
+    assert not export(hall(), "--no-clean", "--start", *place.split())
+
+
 def test_a_model_is_not_mixed_into_an_exported_world(export):
     assert not export(room())
     assert "another kind of export" in export(room((0, 0, 0)), "--model")

@@ -135,9 +135,9 @@ def test_the_unexplored_space_of_a_scale_map_is_unknown(load, paint, margin):
 
 
 @pytest.mark.parametrize("name", ["map.yaml", "map.pgm"])
-@pytest.mark.parametrize("zone", [128, 204])
-def test_a_speed_mask_is_loaded_whole_and_not_cleaned(load, tmp_path, capsys, name, zone):
-    image = np.where(SHADES == 205, 254, SHADES).astype(np.uint8)
+@pytest.mark.parametrize(("zone", "around"), [(128, 254), (204, 254), (128, 128)])
+def test_a_speed_mask_is_loaded_whole_and_not_cleaned(load, tmp_path, capsys, name, zone, around):
+    image = np.where(SHADES == 205, around, SHADES).astype(np.uint8)
     image[8:16, 8:20] = zone
     text = TIDY.replace("trinary", "scale").replace("0.65", "1").replace("0.196", "0")
     assert load(text, image).cells[12, 12] == round(100 - zone / 2.55)
@@ -164,7 +164,12 @@ IMAGES = {
     "clear.png": encoded(
         ".png", np.dstack([(SHADES == 254) * OPAQUE] * 3 + [(SHADES != 205) * OPAQUE])
     ),
-    "keyed.png": by_pillow(SHADES // 254 * 254 + (SHADES == 205), "PNG", transparency=1),
+    "keyed.png": by_pillow(
+        SHADES // 254 * 254 + (SHADES == 205),
+        "PNG",
+        transparency=1,
+        icc_profile=np.random.default_rng(0).bytes(9000),
+    ),
     "grey.tif": encoded(".tif", SHADES),
     "clear.tif": by_pillow(BLACK_BUT_CLEAR, "TIFF", compression="tiff_lzw"),
     "map.bmp": encoded(".bmp", SHADES),

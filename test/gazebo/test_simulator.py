@@ -48,6 +48,7 @@ class Drive:
     track: np.ndarray  # rows of time, x, y, yaw
     errors: list
     footprint: list | None = None
+    lowest: float = 0.0  # z of the frames
 
     def to_wall(self, points):
         """Return the distance of each point from the nearest occupied cell."""
@@ -96,6 +97,7 @@ def run_harmonic(gazebo, world, drive):
 
     def has_met_the_wall():
         drive.track = np.array(poses_of("base_link", links()))
+        drive.lowest = min(each["pose"][0]["position"].get("z", 0) for each in links())
         drive.footprint = poses_of("base_footprint", links())
         if np.ptp(drive.track[:, 1]) < 0.01:  # a lone message can be lost to discovery
             twist = "linear: {x: 0.5} angular: {z: 0.15}"
@@ -154,7 +156,8 @@ def test_the_log_has_no_error(drive):
 
 
 @pytest.mark.skipif(GAZEBO == "classic", reason="its TF comes from gazebo_ros_pkgs")
-def test_base_footprint_is_where_base_link_is(drive):
+def test_base_footprint_is_where_base_link_is_and_no_tilt_puts_returns_underground(drive):
+    assert drive.lowest > 0.03
     both = set(drive.footprint) & set(map(tuple, drive.track.tolist()))
     assert len(both) > 0.9 * len(drive.track)
 

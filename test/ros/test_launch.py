@@ -132,6 +132,8 @@ def test_lidar_starts_the_named_driver_and_cleans_its_scans(rig, launch):
         ("lidar.launch.py serial_baudrate:=fast", "serial_baudrate must be"),
         ("sim.launch.py rviz:=maybe", "rviz must be true or false"),
         ("sim.launch.py namespace:=my-robot", "namespace"),
+        ("sim.launch.py scan_topic:=my-scan", "topic name"),
+        ("sim.launch.py input:=scans", "input must be one of"),
         ("sim.launch.py params_file:=absent.yaml", "absent.yaml does not exist"),
         ("replay.launch.py bag:=absent", "absent does not exist"),
         ("update.launch.py base_map:=absent.yaml", "absent.yaml does not exist"),
