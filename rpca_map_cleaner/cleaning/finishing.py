@@ -48,19 +48,11 @@ def finish(
     dropped = (evidence.floor | views.fans | views.rays) & ~floor
     walls = evidence.obstacle & _built_up(floor, dropped, evidence, structure)
     walls |= evidence.obstacle & grow(Groups.of(marks.painted).joined_to(marks.painted & walls))
-    return _without_outer_specks(_walled_in(floor, walls, evidence), marks.painted)
+    return _walled_in(floor, walls, evidence)
 
 
 def _walled_in(floor: Mask, walls: Mask, evidence: Evidence) -> Evidence:
     return replace(evidence, obstacle=walls | grow(floor, 1) & ~floor, floor=floor)
-
-
-def _without_outer_specks(closed: Evidence, painted: Mask) -> Evidence:
-    """Drop the specks that stand alone behind the walls, where nothing could have seen them."""
-    pieces = Groups.of(closed.obstacle)
-    is_speck = pieces.tally(closed.obstacle) < closed.cells(NEAR) * closed.grain
-    outer = pieces.paint(is_speck & ~pieces.touching(grow(closed.floor) | painted))
-    return replace(closed, obstacle=closed.obstacle & ~outer)
 
 
 def _buildings(ways: Mask, building: Building, evidence: Evidence, radius: float) -> Mask:

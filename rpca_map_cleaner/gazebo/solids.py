@@ -22,6 +22,4 @@ def interiors(grid: Grid) -> Mask:
     rim[1:-1, 1:-1] = False
     roomy = shrink(unknown, seen.span(WIDEST_BLOCK / 2))
     parts = Groups.of(inner | pockets.paint(~pockets.touching(rim | roomy)), 4)
-    return parts.paint(
-        parts.touching(grow(seen.obstacle, 1)) & ~parts.touching(grow(seen.floor, 1))
-    )
+    return parts.paint(~parts.touching(grow(seen.floor, 1)))

@@ -29,14 +29,6 @@ def test_a_closed_room_is_untouched(fine):
     assert np.array_equal(finished(fine), fine.cells)
 
 
-def test_a_speck_behind_a_wall_goes(fine):
-    tidy = fine.cells.copy()
-    fine.dots([(0.15, 0)])
-    fine.dots([(0.1, 0)], UNKNOWN)
-    assert fine.read(fine.cleaned(), (0.15, 0)) == OCCUPIED
-    assert np.array_equal(finished(fine), tidy)
-
-
 def test_a_view_goes_with_what_was_seen_in_it(fine):
     tidy = fine.cells.copy()
     fine.fan(0, 0.9, depth=5, spread=2)

@@ -103,8 +103,8 @@ def test_walls_and_pillars_are_solid_but_the_outdoors_is_not(export, tmp_path, f
     assert terrain_heights(tmp_path / "out", outer) == pytest.approx(0, abs=0.01)
 
 
-def test_neither_a_yard_nor_a_shadow_on_the_floor_is_filled():
-    scene = Scene().room(-6, -4, 6, 4).room(-5, -2, 0, 2)
+def test_no_yard_no_margin_and_no_shadow_on_the_floor_is_filled():
+    scene = Scene(side=13).room(-6, -6, 6, 6).room(-5, -2, 0, 2)
     scene.area([(-4.95, -1.95), (-0.05, -1.95), (-0.05, 1.95), (-4.95, 1.95)], UNKNOWN)
     scene.area([(2, 0), (2.5, 0), (2.5, 0.5), (2, 0.5)], UNKNOWN)
     scene.line((2, 0), (2.5, 0))
