@@ -30,12 +30,10 @@ class Corners:
 
     def near(self, points: Points, radii: Floats) -> tuple[Integers, Integers]:
         """Return the indices of each point and corner that lie within that point's radius."""
-        found = self._tree.query_ball_point(
-            points.view(float).reshape(-1, 2), radii, return_sorted=False
-        )
-        return _spread(np.fromiter(map(len, found), int))[0], np.fromiter(
-            chain.from_iterable(found), int
-        )
+        places = points.view(float).reshape(-1, 2)
+        found = self._tree.query_ball_point(places, radii, return_sorted=False)
+        owners, _ = _spread(np.fromiter(map(len, found), int))
+        return owners, np.fromiter(chain.from_iterable(found), int)
 
 
 class Chords:
@@ -44,10 +42,8 @@ class Chords:
     def __init__(self, corners: Corners, runs: Integers) -> None:
         self._corners, self._runs = corners, runs
         self._start, end = corners.points[runs].T
-        self._heading, self._length = (
-            np.exp(1j * np.angle(end - self._start)),
-            abs(end - self._start),
-        )
+        self._length = abs(end - self._start)
+        self._heading = (end - self._start) / self._length
         owners, steps = _spread(runs[:, 1] - runs[:, 0] + 1)
         self._firsts = np.flatnonzero(steps == 0)
         self._skipped = self._in_frame(corners.points[runs[owners, 0] + steps], owners)
@@ -59,9 +55,8 @@ class Chords:
         """Return points along the chords, each with its chord's index."""
         counts = np.ceil(self._length / spacing).astype(np.intp)
         owners, steps = _spread(counts)
-        return owners, self._start[owners] + (steps + 0.5) * (
-            self._heading * self._length / counts
-        )[owners]
+        strides = self._heading * self._length / counts
+        return owners, self._start[owners] + (steps + 0.5) * strides[owners]
 
     def any_of(self, owners: Integers) -> Mask:
         """Tell which chords are among `owners`."""
@@ -75,10 +70,9 @@ class Chords:
         before, is_enclosed = self._from_runs(owners, others)
         is_door = (others.imag < 0) & (before >= robot_width - SLACK)
         needed = np.where(is_door, np.clip(before - 1, robot_width, widest), 0).clip(THINNEST)
-        at_start, at_end = abs(others) < SLACK, abs(others - self._length[owners]) < SLACK
-        is_squeezed = (after < needed - SLACK) & ~at_start & ~at_end
-        leaves_no_wall = self.any_of(owners[at_start]) & self.any_of(owners[at_end])
-        return ~(self.any_of(owners[is_enclosed | is_squeezed]) | leaves_no_wall)
+        is_squeezed = after < needed - SLACK
+        touches_an_end = np.minimum(abs(others), abs(others - self._length[owners])) < SLACK
+        return ~self.any_of(owners[is_enclosed | is_squeezed & ~touches_an_end])
 
     def _corners_within(self, margin: Floats, ahead: Floats) -> tuple[Integers, Points, Floats]:
         """Return the chord, place and distance of each corner that is not of a chord's own run.

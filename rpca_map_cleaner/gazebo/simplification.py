@@ -43,30 +43,35 @@ def simplified_outline(solid: Mask, tolerance: float, robot_width: float) -> Int
         return is_close & chords.are_clear(robot_width)
 
     choices = shortcuts(points, sizes, thinned(sealed, math.ceil(tolerance)), tolerance)
-    path = _fewest_safe_edges(choices, len(points), are_safe)
+    path = _fewest_safe_edges(choices, points, are_safe)
     ends = points[path[~np.isin(path[:, 0], lasts)]]
     return np.stack([ends.real, ends.imag], axis=-1).astype(np.intp)
 
 
 def _fewest_safe_edges(
-    choices: Integers, corners: int, are_safe: Callable[[Integers], Mask]
+    choices: Integers, points: Points, are_safe: Callable[[Integers], Mask]
 ) -> Integers:
     """Return a path through all loops. Only the `choices` that a shortest path takes are judged."""
+    corners, place = len(points), np.unique(points, return_inverse=True)[1]
     steps = np.arange(corners - 1)[:, None] + [0, 1]  # also from each loop to the next
     keys = np.sort(np.vstack([steps, choices[choices[:, 1] > choices[:, 0] + 1]]) @ [corners, 1])
     edges = np.column_stack(np.divmod(keys, corners))
-    is_allowed, is_judged = np.ones(len(keys), bool), edges[:, 1] - edges[:, 0] == 1
+    is_chord = edges[:, 1] > edges[:, 0] + 1
+    is_allowed, is_judged = np.ones(len(keys), bool), ~is_chord
     for attempt in count():
         path = _shortest_path(edges[is_allowed], corners)
         taken = keys.searchsorted(path @ [corners, 1])
-        if not len(new := taken[~is_judged[taken]]):
-            break
+        new = taken[~is_judged[taken]]
         is_judged[new] = True
-        for batch in np.array_split(new, len(new) // AT_ONCE + 1):
+        for batch in np.array_split(new, len(new) // AT_ONCE + 1) if len(new) else ():
             is_allowed[batch] = are_safe(edges[batch])
+        # Two edges between the same places would be a wall of no thickness.
+        is_flat = np.isin(place[path] @ [corners, 1], place[path] @ [1, corners])
+        is_allowed[taken[is_flat & is_chord[taken]]] = False
+        if not len(unsafe := taken[~is_allowed[taken]]):
+            break
         if attempt * len(keys) > PATIENCE:
-            middles = edges[new[~is_allowed[new]]].sum(axis=1) // 2
-            passed = np.bincount(middles, minlength=corners).cumsum()
+            passed = np.bincount(edges[unsafe].sum(axis=1) // 2, minlength=corners).cumsum()
             is_allowed &= passed[edges[:, 1] - 1] == passed[edges[:, 0]]
     return path
 

@@ -9,7 +9,9 @@ from scipy import ndimage
 
 from rpca_map_cleaner import load_map
 from rpca_map_cleaner.gazebo.export import export_world
+from rpca_map_cleaner.gazebo.outline import exact_outline
 from rpca_map_cleaner.gazebo.settings import ExportSettings
+from rpca_map_cleaner.gazebo.simplification import simplified_outline
 from rpca_map_cleaner.grid import FREE, OCCUPIED, Grid
 from rpca_map_cleaner.sim.buildings import random_building
 from rpca_map_cleaner.sim.survey import surveyed_map
@@ -107,6 +109,22 @@ def check_simplified(grid, folder, tolerance):
 @pytest.mark.parametrize("seed", range(60))
 def test_simplifying_keeps_the_tolerance_the_walls_and_the_doors(seed, tmp_path):
     check_simplified(random_grid(seed), tmp_path, (0.03, 0.05, 0.08, 0.15, 0.5)[seed % 5])
+
+
+@pytest.mark.parametrize("seed", [21, 81, 96, 508, 758, 949])
+def test_simplifying_keeps_to_the_tolerance_exactly_and_flattens_no_wall(seed):
+    """In these sponges, a chord is just too far from the walls, or would lie on another."""
+    solid, tolerance = random_grid(seed).cells == OCCUPIED, (0.6, 1, 1.6, 3, 8)[seed % 5]
+    tails, heads = (simplified_outline(solid, tolerance, 4) @ [1, 1j]).T
+    assert not set(zip(tails, heads, strict=True)) & set(zip(heads, tails, strict=True))
+    offsets = np.linspace(tails, heads, 9).reshape(-1, 1) - (np.argwhere(solid) + 0.5) @ [1j, 1]
+    gaps = np.hypot(*((abs(part) - 0.5).clip(0) for part in (offsets.real, offsets.imag)))
+    assert gaps.min(axis=1).max() < tolerance + 0.05
+    offsets = (exact_outline(solid)[:, :1] @ [1, 1j]) - tails
+    along = (offsets / (heads - tails)).real.clip(0, 1)
+    is_buried = abs(np.angle((offsets - (heads - tails)) / (offsets + 1e-9)).sum(axis=1)) > np.pi
+    gaps = abs(offsets - (heads - tails) * along).min(axis=1)
+    assert (is_buried | (gaps < tolerance + 0.05)).all()
 
 
 @pytest.mark.parametrize("tolerance", [0.05, 0.3])
