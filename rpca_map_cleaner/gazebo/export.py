@@ -75,7 +75,8 @@ def export_world(
         raise InputError("Gazebo Classic's lidars misread any heightmap; export a mesh instead")
     if settings.unknown_solid:
         grid = grid.with_cells(np.where(grid.cells == FREE, np.int8(FREE), np.int8(OCCUPIED)))
-    solid = (grid.cells == OCCUPIED) | (fill and interiors(grid))
+    filled = fill and interiors(grid)
+    solid = (grid.cells == OCCUPIED) | filled
     if not (solid if relief is None else relief).any():
         raise InputError("the map has no walls, so there is nothing to export")
     centre, size = _ground(grid)
@@ -109,10 +110,12 @@ def export_world(
     _refuse_namesakes(files, folder, walls)
     refuse_replacing_other_files(folder / MAP)
     write_files((extra_files or {}) | files)
-    place = "; the robot starts at x {:g}, y {:g}, yaw {:g}".format(*start) if start else ""
-    return Exported(
-        folder / (MODEL if settings.model else WORLD), walls.summary + place, upright, start
+    summary = (
+        walls.summary + f", with {np.count_nonzero(filled):,} cells inside walls filled" * fill
     )
+    if start:
+        summary += "; the robot starts at x {:g}, y {:g}, yaw {:g}".format(*start)
+    return Exported(folder / (MODEL if settings.model else WORLD), summary, upright, start)
 
 
 def _mesh(solid: Mask, grid: Grid, settings: ExportSettings, robot_radius: float) -> _Walls:

@@ -2,10 +2,13 @@
 
 import math
 
+import numpy as np
+
 from ..arrays import Mask
 from ..cleaning.evidence import Evidence
 from ..cleaning.masks import Groups, fill_bays, grow, shrink
-from ..grid import Grid
+from ..cleaning.windows import known_windows
+from ..grid import UNKNOWN, Grid
 
 THICKEST_WALL = 1.0  # metres
 WIDEST_BLOCK = 3.0  # metres; a wider pocket is a yard or a room that was not entered
@@ -13,7 +16,13 @@ WIDEST_BLOCK = 3.0  # metres; a wider pocket is a yard or a room that was not en
 
 def interiors(grid: Grid) -> Mask:
     """Return the unknown cells inside walls and pillars. None of them is beside floor."""
-    seen = Evidence.of(grid)
+    inside = np.zeros(grid.cells.shape, bool)
+    for window in known_windows(grid.cells != UNKNOWN, grid.resolution):
+        inside[window] = _interiors(Evidence.of(grid.with_cells(grid.cells[window])))
+    return inside
+
+
+def _interiors(seen: Evidence) -> Mask:
     radius, unknown = seen.cells(THICKEST_WALL / 2), seen.unknown
     open_space = ~fill_bays(~unknown, radius)
     # A wall's cavity often opens to the outdoors, whose corners no disc reaches either.
