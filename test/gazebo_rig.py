@@ -10,7 +10,7 @@ import uuid
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-TIMEOUT = 240  # seconds; generous, as it only ends a wait that has failed
+TIMEOUT = 600  # seconds; generous, as it only ends a wait that has failed
 # Classic misses the display, and the ROS plugins that conda-forge does not have.
 NOT_THE_WORLD = re.compile("Can't open display|Failed to load plugin.*libgazebo_ros_")
 

@@ -236,21 +236,24 @@ def agreement(mapped, drive):
     return [float((some & grow(others)).sum() / max(some.sum(), 1)) for some, others in pairs]
 
 
-def roam(folder, minutes):
-    """Drive at random as fast as Harmonic can run, and return the places that the robot passed."""
+def roam(folder, metres):
+    """Drive this far at random, as fast as Harmonic runs, and return the places on the way."""
     world, rng = folder / "world.sdf", np.random.default_rng(0)
     world.write_text(world.read_text().replace("real_time_factor>1<", "real_time_factor>0<"))
     with Gazebo(folder) as gazebo:
         poses = gazebo.listen("/odom")
         gazebo.serve("gz", "sim", "-s", "-r", "--headless-rendering", world)
-        gazebo.wait("the robot", poses)
-        while seconds(poses()[-1]) < 60 * minutes:
+
+        def steer():
             speed, turn = rng.choice([-0.8, 0.8]), rng.normal(0, 0.4)
             twist = f"linear: {{x: {speed}}} angular: {{z: {turn}}}"
             gazebo.run("gz", "topic", "-t", "/cmd_vel", "-m", "gz.msgs.Twist", "-p", twist)
-            gazebo.wait("the robot", poses)
+            places = [[each["pose"]["position"].get(k, 0) for k in "xy"] for each in poses()]
+            return abs(np.diff(np.reshape(places, (-1, 2)) @ [1, 1j])).sum() > metres and places
+
+        places = gazebo.wait(f"the robot to drive {metres} m", steer)
         assert gazebo.errors() == []
-        return np.array([[each["pose"]["position"].get(k, 0) for k in "xy"] for each in poses()])
+    return np.array(places)
 
 
 @pytest.mark.skipif(GAZEBO == "classic", reason="its wheels are driven by gazebo_ros_pkgs")
@@ -260,10 +263,10 @@ def test_a_robot_that_drives_at_random_never_leaves_the_building(name, tmp_path,
     if name != "simulated":
         source = next((request.getfixturevalue("shared_data") / "maps" / name).glob("*.yaml"))
     assert main(["export", str(source), "-o", str(tmp_path), "--robot"]) == 0
-    places, grid = roam(tmp_path, minutes=6), load_map(tmp_path / "map.yaml")
+    places, grid = roam(tmp_path, metres=30), load_map(tmp_path / "map.yaml")
     columns, rows = grid.to_cells(places).astype(int).T
     assert (grid.cells[rows, columns] == FREE).all()
-    assert np.linalg.norm(np.diff(places, axis=0), axis=1).sum() > 30  # metres, so it was not stuck
+    # It did meet walls.
     assert distance_to(grid.cells != FREE)[rows, columns].min() * grid.resolution < RADIUS + CELL
 
 
