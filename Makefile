@@ -30,7 +30,7 @@ lint: $(READY)
 	$(VENV)/bin/mypy
 
 bench: $(READY)
-	$(VENV)/bin/python -m pip install --quiet --requirement env/bench.txt
+	$(VENV)/bin/python -m pip install --quiet --ignore-requires-python --requirement env/bench.txt
 	@set -e; for name in $(BENCHMARKS); do $(RUN) -m bench.$$name; done
 
 settings: $(READY)
