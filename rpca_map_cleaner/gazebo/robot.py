@@ -7,6 +7,8 @@ from .sdf import material
 
 RADIUS, WHEEL_RADIUS, TRACK, LIDAR_HEIGHT = 0.15, 0.04, 0.22, 0.18  # metres
 BEAMS = 720
+# For the casters, and for the body, which would otherwise jam between two posts.
+SLIPPERY = "<surface><friction><ode><mu>0</mu><mu2>0</mu2></ode></friction></surface>"
 
 # The odometry is the true pose, so the `odom` frame is the map's own. Stock Nav2 asks for both
 # base_link and base_footprint. With a plugin for each, no other node has to link them.
@@ -60,7 +62,7 @@ def robot_model(start: Pose, ground: float, classic: bool) -> str:
       <pose>{start.x} {start.y} {ground + WHEEL_RADIUS} 0 0 {start.yaw}</pose>
       <link name="base_link">
         <inertial>{_mass(3, 0.03)}</inertial>
-        <collision name="body"><pose>0 0 0.04 0 0 0</pose>{body}</collision>
+        <collision name="body"><pose>0 0 0.04 0 0 0</pose>{body}{SLIPPERY}</collision>
         <visual name="body"><pose>0 0 0.04 0 0 0</pose>{body}{material(0.9, 0.35, 0.1)}</visual>
         {_caster("front", 0.12)}
         {_caster("rear", -0.12)}
@@ -103,7 +105,7 @@ def _caster(name: str, x: float) -> str:
     return f"""
     <collision name="{name}_caster">
       <pose>{x} 0 -0.0199 0 0 0</pose>{_ball(0.02)}
-      <surface><friction><ode><mu>0</mu><mu2>0</mu2></ode></friction></surface>
+      {SLIPPERY}
     </collision>"""
 
 
