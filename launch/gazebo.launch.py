@@ -13,6 +13,7 @@ from rpca_map_cleaner.ros.launching import (
     DISTRO,
     PACKAGE,
     Arguments,
+    apt_hint,
     cleaner,
     description,
     node,
@@ -88,8 +89,7 @@ def classic(arguments: Arguments, world: Path) -> list[Action]:
 def simulator(command: list[str], package: str) -> Action:
     """Not through Gazebo's own launch files, which hand the path to a shell."""
     if not shutil.which(command[0]):
-        apt = f"sudo apt install ros-{DISTRO or '$ROS_DISTRO'}-{package}"
-        raise MissingExtraError(f"the program {command[0]} is not installed; run: {apt}")
+        raise MissingExtraError(f"the program {command[0]} is not installed; {apt_hint(package)}")
     # After Ctrl-C, a second shutdown would be an error.
     return ExecuteProcess(
         cmd=command,

@@ -134,6 +134,23 @@ def check_placement(resolution: float, origin: Pose) -> None:
         raise InputError(f"origin {list(origin)} is not within {MAX_COORDINATE:g} m of (0, 0)")
 
 
+def read_numbers(words: list[str], counts: tuple[int, ...], form: str) -> list[float]:
+    """Return the numbers of a pose, or raise the `form` that they should have had."""
+    numbers = [float(word) if is_number(word) else math.nan for word in words]
+    if len(numbers) not in counts or not all(abs(value) <= MAX_COORDINATE for value in numbers):
+        raise InputError(form)
+    return numbers
+
+
+def is_number(word: str) -> bool:
+    """Say whether `float` takes `word`."""
+    try:
+        float(word)
+    except ValueError:
+        return False
+    return True
+
+
 def _checked_cells(cells: ArrayLike) -> Cells:
     array = np.asarray(cells)
     if array.ndim != 2 or array.size == 0:

@@ -22,10 +22,11 @@ from ..formats.bags.reader import GRID, SCAN, Bag, Record, Topic, open_bag
 from ..formats.bags.replay import frame_of, replay
 from ..formats.messages import grid_from_message, picture_from_message
 from ..formats.reading import reading
+from ..grid import read_numbers
 from ..scan import Scan
 from ..tracking.alignment import Target
 from ..transforms import Rigid, Transform
-from .flags import read_numbers, read_settings
+from .flags import read_settings
 from .loaded import Loaded
 from .picture_input import split_frames
 

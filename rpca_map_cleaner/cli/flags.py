@@ -1,14 +1,12 @@
 """Command-line flags made from declared settings."""
 
-import math
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
 from dataclasses import replace
 from itertools import takewhile
 from typing import Any, TypeVar
 
 from ..declaration import SettingGroup
-from ..errors import InputError
-from ..grid import MAX_COORDINATE
+from ..grid import is_number
 
 Group = TypeVar("Group", bound=SettingGroup)
 
@@ -42,20 +40,3 @@ def with_numbers_joined(words: list[str], flag: str) -> list[str]:
     numbers = list(takewhile(is_number, words[at + 1 :]))
     rest = with_numbers_joined(words[at + 1 + len(numbers) :], flag)
     return [*words[:at], f"{flag}={' '.join(numbers)}", *rest]
-
-
-def read_numbers(words: list[str], counts: tuple[int, ...], form: str) -> list[float]:
-    """Return the numbers of a pose, or raise the `form` that they should have had."""
-    numbers = [float(word) if is_number(word) else math.nan for word in words]
-    if len(numbers) not in counts or not all(abs(value) <= MAX_COORDINATE for value in numbers):
-        raise InputError(form)
-    return numbers
-
-
-def is_number(word: str) -> bool:
-    """Say whether `float` takes `word`."""
-    try:
-        float(word)
-    except ValueError:
-        return False
-    return True

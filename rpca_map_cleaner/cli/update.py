@@ -17,11 +17,11 @@ from ..formats.edits import save_keepout
 from ..formats.maps import Stage, map_paths, save_map
 from ..formats.pictures import encode_picture
 from ..formats.reading import reading
+from ..grid import read_numbers
 from ..reports.updates import KINDS, draw_update, list_changes, new_floor_area
 from ..tracking.alignment import Target, align
 from ..tracking.bending import nearest_pose
 from ..tracking.planar import AT_REST, Planar
-from .flags import read_numbers
 from .inputs import add_input_arguments, read_choices, read_input
 from .job import Job, check_outputs, geometry_of
 

@@ -110,9 +110,10 @@ def stage_of(path: Path) -> Stage:
     with suppress(MapCleanerError, OSError):
         yaml_path = map_paths(path)[1]
         image = read_map_yaml(yaml_path).image
-        for stage in (Stage(True, True), Stage(finished=True), Stage(reviewed=True)):
-            if stage.comment(image.read_bytes()).strip() in yaml_path.read_bytes():
-                return stage if path in (yaml_path, image) else RAW
+        if path in (yaml_path, image):
+            text, picture = yaml_path.read_bytes(), image.read_bytes()
+            stages = Stage(True, True), Stage(finished=True), Stage(reviewed=True)
+            return next((each for each in stages if each.comment(picture).strip() in text), RAW)
     return RAW
 
 

@@ -91,10 +91,9 @@ def _keep_saved_grey_unknown(table: Cells, counts: Pixels, keys: MapYaml) -> Non
 
 def _unexplored_grey(grey: Pixels, free_thresh: float) -> int | None:
     """In scale mode any grey is a value, but for the saver's own and one that surrounds the map."""
+    if _main_grey(count_shades(grey), min_share=0) == UNKNOWN_SHADE:
+        return UNKNOWN_SHADE
     edge = count_shades(np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])[None])
-    paint = _main_grey(count_shades(grey), min_share=0)
-    if paint == UNKNOWN_SHADE:
-        return paint
     return _main_grey(edge, min_share=0.5) if free_thresh > MASK_FREE_THRESH else None
 
 

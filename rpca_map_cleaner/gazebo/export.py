@@ -103,7 +103,6 @@ def export_world(
     upright = turned(grid, Pose())  # Nav2 ignores an origin's yaw
     files |= map_files(upright, folder / MAP, stage=Stage(finished))
     if keepout:
-        refuse_replacing_other_files(keepout_path(folder / MAP))
         files |= map_files(turned(keepout, Pose(), unknown=FREE), keepout_path(folder / MAP))
     files |= {folder / name: content for name, content in top.items()}
     refuse_overwriting([*files, *(extra_files or ())], inputs)

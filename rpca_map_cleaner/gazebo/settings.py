@@ -1,11 +1,10 @@
 """The settings of an export."""
 
-import math
 from dataclasses import dataclass
 
 from ..declaration import SettingGroup, setting
 from ..errors import InputError
-from ..grid import MAX_COORDINATE, Pose
+from ..grid import Pose, read_numbers
 
 
 @dataclass(frozen=True)
@@ -37,12 +36,8 @@ class ExportSettings(SettingGroup):
 
     @property
     def start_pose(self) -> Pose | None:
-        try:
-            numbers = [float(word) for word in self.start.split()]
-        except ValueError:
-            numbers = [math.nan]
-        if len(numbers) not in (0, 2, 3) or not all(abs(n) <= MAX_COORDINATE for n in numbers):
-            raise InputError(f"start must be X Y YAW, in metres and radians, not {self.start!r}")
+        form = f"start must be X Y YAW, in metres and radians, not {self.start!r}"
+        numbers = read_numbers(self.start.split(), (0, 2, 3), form)
         return Pose(*numbers) if numbers else None
 
     @property

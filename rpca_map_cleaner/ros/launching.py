@@ -102,8 +102,13 @@ def require(package: str, how: str = "") -> Path:
     try:
         return Path(get_package_prefix(package))
     except (PackageNotFoundError, ValueError) as error:
-        apt = f"run: sudo apt install ros-{DISTRO or '$ROS_DISTRO'}-{package.replace('_', '-')}"
-        raise MissingExtraError(f"the package {package} is not installed; {how or apt}") from error
+        how = how or apt_hint(package)
+        raise MissingExtraError(f"the package {package} is not installed; {how}") from error
+
+
+def apt_hint(package: str) -> str:
+    """Say how to install a ROS package."""
+    return f"run: sudo apt install ros-{DISTRO or '$ROS_DISTRO'}-{package.replace('_', '-')}"
 
 
 def node(
