@@ -21,8 +21,10 @@ def tum_text(stamps: Floats, places: Points, headings: Floats) -> bytes:
 
 def refuse_replacing_other_text(path: Path) -> None:
     """Raise if `path` holds anything but a trajectory."""
-    with suppress(OSError), path.open("rb") as file:
-        if not _POSES.fullmatch(file.read(4096)):
-            raise OutputError(
-                f"{path}: is no trajectory, so it is not replaced; choose another name"
-            )
+    start = b""
+    with suppress(OSError):
+        if path.is_file():  # reading a pipe or a terminal would wait for ever
+            with path.open("rb") as file:
+                start = file.read(4096)
+    if not _POSES.fullmatch(start):
+        raise OutputError(f"{path}: is no trajectory, so it is not replaced; choose another name")

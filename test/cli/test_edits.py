@@ -1,6 +1,7 @@
 """The edits file, through the commands."""
 
 import json
+import os
 from pathlib import Path
 
 import cv2
@@ -77,6 +78,11 @@ def test_no_side_output_replaces_a_file_of_another_kind(run, room, flags, cause)
     before = {path: path.read_bytes() for path in Path().iterdir()}
     assert cause in run(f"clean map.yaml -o a.yaml {flags}", 1)
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_pipe_as_the_trajectory_is_not_read(run):
+    os.mkfifo("pipe")
+    assert "needs a bag" in run("clean map.yaml -o a.yaml --trajectory pipe", 1)
 
 
 def test_a_mask_is_written_only_for_keepouts_and_never_left_stale(run):
