@@ -18,7 +18,7 @@ from rpca_map_cleaner.evidence.source import Source
 from rpca_map_cleaner.evidence.visits.upkeep import Upkeep
 from rpca_map_cleaner.grid import FREE, Pose
 from rpca_map_cleaner.sim.buildings import DOOR, Plan, build, random_plan
-from rpca_map_cleaner.sim.lidar import BUSY_DAY, Lidar, Sweep, sweeps
+from rpca_map_cleaner.sim.lidar import BUSY_DAY, Lidar, SimulatedScan, sweeps
 from rpca_map_cleaner.sim.odometry import Odometer
 from rpca_map_cleaner.sim.routes import tour
 from rpca_map_cleaner.sim.survey import slam_map, survey
@@ -38,7 +38,7 @@ class Day(NamedTuple):
 
     plan: Plan
     world: World
-    tour: list[Sweep]
+    tour: list[SimulatedScan]
 
 
 def days(seed: int, count: int, as_bags: bool) -> Iterator[Day]:
@@ -98,11 +98,11 @@ def cells_of(day: Day, box: Box, like: Grid) -> np.ndarray:
     return cells_holding(Pose(yaw=day.world.grid.origin.yaw).apply(points), like)
 
 
-def bent(tour: list[Sweep], rng: np.random.Generator) -> list[Sweep]:
+def bent(tour: list[SimulatedScan], rng: np.random.Generator) -> list[SimulatedScan]:
     """Move each sweep as SLAM's drift would, by a smooth field and its turn."""
     waves, phases = rng.normal(0, 0.2, (2, 2)), rng.uniform(0, 2 * np.pi, 2)
 
-    def moved(sweep: Sweep) -> Sweep:
+    def moved(sweep: SimulatedScan) -> SimulatedScan:
         angles = waves @ sweep.pose[:2] + phases
         turn = (np.cos(angles[1]) * waves[1, 0] - np.cos(angles[0]) * waves[0, 1]) / 2
         return replace(sweep, beam_poses=sweep.beam_poses + BEND * np.append(np.sin(angles), turn))
@@ -114,7 +114,7 @@ def _in_frame(poses: np.ndarray, frame: Pose) -> np.ndarray:
     return np.column_stack([frame.apply(poses[:, :2]), poses[:, 2] + frame.yaw])
 
 
-def mapped(tour: list[Sweep], frame: Pose, world: World) -> Source:
+def mapped(tour: list[SimulatedScan], frame: Pose, world: World) -> Source:
     """Return SLAM's map of `tour`, in which the world's frame lies at `frame`."""
     x, y, yaw = _in_frame(np.array([world.grid.origin]), frame)[0]
     blank = replace(

@@ -8,7 +8,7 @@ import numpy as np
 
 from rpca_map_cleaner.evidence.pictures.cleaner import HISTORY, ImageCleaner
 from rpca_map_cleaner.sim import buildings, routes
-from rpca_map_cleaner.sim.lidar import Faults, Label, Sweep, sweeps
+from rpca_map_cleaner.sim.lidar import Faults, Label, SimulatedScan, sweeps
 from rpca_map_cleaner.sim.pictures import beam_pixels, render
 
 from .measure import print_table
@@ -17,20 +17,20 @@ SEEDS = range(100, 108)
 FAULTS = Faults(people=8, dust=0.01)
 
 
-def single_scans(seed: int) -> Iterator[list[Sweep]]:
+def single_scans(seed: int) -> Iterator[list[SimulatedScan]]:
     world = buildings.random_building(seed)
     route = routes.tour(world)
     stream = sweeps(world, route, faults=FAULTS, seed=seed, interval=route.duration / 20)
     return ([sweep] for sweep in islice(stream, 20))
 
 
-def still_streams(seed: int) -> Iterator[list[Sweep]]:
+def still_streams(seed: int) -> Iterator[list[SimulatedScan]]:
     world = buildings.random_building(seed)
     stream = sweeps(world, routes.Route.standing(routes.open_spot(world)), faults=FAULTS, seed=seed)
     return (list(islice(stream, HISTORY)) for _ in range(4))
 
 
-def shares(cases: Iterator[list[Sweep]], dot_size: int) -> list[float]:
+def shares(cases: Iterator[list[SimulatedScan]], dot_size: int) -> list[float]:
     """Return the percent of static dots kept, and of stray and moving dots dropped."""
     labels, kept = [], []
     for case in cases:

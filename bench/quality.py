@@ -9,7 +9,7 @@ from rpca_map_cleaner.evidence.scans.recorded import map_recording
 from rpca_map_cleaner.evidence.scans.settings import ScanSettings
 from rpca_map_cleaner.scan import Scan
 from rpca_map_cleaner.sim.buildings import depot, random_building
-from rpca_map_cleaner.sim.lidar import BUSY_DAY, NO_FAULTS, Lidar, Sweep
+from rpca_map_cleaner.sim.lidar import BUSY_DAY, NO_FAULTS, Lidar, SimulatedScan
 from rpca_map_cleaner.sim.survey import KEY_SCAN_INTERVAL, slam_map, survey
 from rpca_map_cleaner.sim.world import World
 from rpca_map_cleaner.transforms import Rigid, Transform
@@ -85,7 +85,7 @@ def trials(condition: Condition, seed: int) -> Iterator[tuple[str, Judge, Grid]]
     yield "a survey without faults", judge, faultless
 
 
-def _clean_scans(recording: Sequence[Sweep]) -> Grid:
+def _clean_scans(recording: Sequence[SimulatedScan]) -> Grid:
     messages: list[Scan | Transform] = []
     for sweep in recording:
         x, y, yaw = sweep.pose

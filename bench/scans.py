@@ -14,7 +14,7 @@ from rpca_map_cleaner.evidence.scans.cleaner import CleanScan, ScanCleaner
 from rpca_map_cleaner.grid import OCCUPIED, Grid
 from rpca_map_cleaner.scan import Scan
 from rpca_map_cleaner.sim.buildings import office, random_building
-from rpca_map_cleaner.sim.lidar import Faults, Label, Lidar, Sweep, sweeps
+from rpca_map_cleaner.sim.lidar import Faults, Label, Lidar, SimulatedScan, sweeps
 from rpca_map_cleaner.sim.odometry import Odometer
 from rpca_map_cleaner.sim.routes import Route, open_spot, tour
 from rpca_map_cleaner.sim.world import World
@@ -39,7 +39,7 @@ def main() -> None:
     print_table("Cost at 720 beams with TF at 50 Hz, one thread", columns, cost_rows())
 
 
-def messages(recording: Iterable[Sweep], route: Route) -> Iterator[Message]:
+def messages(recording: Iterable[SimulatedScan], route: Route) -> Iterator[Message]:
     """Yield each scan after the odometry up to its last beam, as a robot does."""
     tick, odometer = 0, Odometer()
     for sweep in recording:
@@ -70,7 +70,7 @@ def filter_rows() -> Iterator[list[object]]:
         ("driving at 2 m/s, 40 Hz", lambda world: tour(world, 2.0), Lidar(1080, rate=40)),
     ]
     for title, route_in, lidar in drives:
-        recording: list[Sweep] = []
+        recording: list[SimulatedScan] = []
         cleaned: list[CleanScan] = []
         by_median = []
         for seed in range(3):
@@ -87,7 +87,7 @@ def filter_rows() -> Iterator[list[object]]:
             yield [title, "per-beam running median", *kept_and_removed(recording, by_median)]
 
 
-def running_median(recording: list[Sweep], lidar: Lidar) -> list[np.ndarray]:
+def running_median(recording: list[SimulatedScan], lidar: Lidar) -> list[np.ndarray]:
     """Flag the returns that are well short of their beam's median of late."""
     window: deque[np.ndarray] = deque(maxlen=round(MEDIAN_SECONDS * lidar.rate))
     flags = []
@@ -100,7 +100,9 @@ def running_median(recording: list[Sweep], lidar: Lidar) -> list[np.ndarray]:
     return flags
 
 
-def kept_and_removed(recording: list[Sweep], flags: list[np.ndarray]) -> tuple[float, float]:
+def kept_and_removed(
+    recording: list[SimulatedScan], flags: list[np.ndarray]
+) -> tuple[float, float]:
     pairs = [(s.labels, f) for s, f in zip(recording, flags, strict=True) if s.scan.stamp > WARM_UP]
     labels, moving = (np.concatenate(arrays) for arrays in zip(*pairs, strict=True))
     return 100 - 100 * moving[labels == Label.STATIC].mean(), 100 * moving[

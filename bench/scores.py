@@ -14,7 +14,7 @@ import numpy as np
 from rpca_map_cleaner.arrays import Mask
 from rpca_map_cleaner.cleaning.masks import Groups, grow, shrink
 from rpca_map_cleaner.grid import FREE, OCCUPIED, UNKNOWN, Grid
-from rpca_map_cleaner.sim.lidar import Sweep
+from rpca_map_cleaner.sim.lidar import SimulatedScan
 from rpca_map_cleaner.sim.survey import slam_map
 from rpca_map_cleaner.sim.world import Surface, World, cells_holding
 
@@ -30,7 +30,9 @@ Tally = Counter[tuple[str, str]]  # of (figure, "before" or "after"); tallies of
 class Judge:
     """The truth about one survey, in the cells of its uncleaned map."""
 
-    def __init__(self, world: World, recording: Sequence[Sweep], uncleaned: Grid, faultless: Grid):
+    def __init__(
+        self, world: World, recording: Sequence[SimulatedScan], uncleaned: Grid, faultless: Grid
+    ):
         self.uncleaned = uncleaned
         self._slack = max(SLACK / uncleaned.resolution, 1.5)
         truth = world.truth(uncleaned).cells

@@ -7,7 +7,7 @@ from ..errors import InputError
 from ..formats.atomic import refuse_overwriting, write_files
 from ..formats.frames import THUMBNAIL, labelled_pictures, read_pictures
 from ..formats.reading import reading
-from ..lowrank.recognition import Gallery, Match, Verdict
+from ..lowrank.recognition import Gallery, Recognition, Verdict
 
 MOST_DRAWN = 12  # queries side by side that can still be made out
 
@@ -54,7 +54,7 @@ def run(arguments: Namespace) -> None:
         write_files({arguments.figure: encode_figure(figure, arguments.figure)})
 
 
-def _answer(match: Match, gallery: Gallery) -> str:
+def _answer(match: Recognition, gallery: Gallery) -> str:
     distance = f"distance {match.distance:.3g}, limit {gallery.label_limit:.3g}"
     if match.verdict is Verdict.KNOWN:
         return f"{match.label} ({distance})"

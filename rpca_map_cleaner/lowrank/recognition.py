@@ -25,7 +25,7 @@ class Verdict(Enum):
     FOREIGN = "not of this kind"  # far from the subspace
 
 
-class Match(NamedTuple):
+class Recognition(NamedTuple):
     """The gallery sample nearest to a query. Distances are root mean squares over features."""
 
     verdict: Verdict
@@ -47,7 +47,7 @@ class Gallery:
         self.label_limit = self._between_kin_and_strangers(samples)
         self.kind_limit = KIND_MARGIN * self._farthest_stranger(samples)
 
-    def match(self, sample: Floats) -> Match:
+    def match(self, sample: Floats) -> Recognition:
         """Return the nearest label, and whether the sample is near enough to bear it."""
         distances = self._distances(sample)
         off_subspace = float(_off_subspace(self.subspace, sample))
@@ -57,7 +57,7 @@ class Gallery:
         else:
             verdict = Verdict.KNOWN if distances[nearest] <= self.label_limit else Verdict.UNKNOWN
         label = str(self.labels[nearest])
-        return Match(verdict, label, nearest, float(distances[nearest]), off_subspace)
+        return Recognition(verdict, label, nearest, float(distances[nearest]), off_subspace)
 
     def _distances(self, sample: Floats) -> Floats:
         """Return how far `sample` is from the projection of each sample of the gallery."""

@@ -11,7 +11,7 @@ from ..errors import OutputError, optional_import
 from ..formats.frames import Frames
 from ..lowrank.pca import Components
 from ..lowrank.pursuit import Decomposition
-from ..lowrank.recognition import Match
+from ..lowrank.recognition import Recognition
 
 with optional_import("matplotlib", "drawing a figure"):
     from matplotlib.axes import Axes
@@ -73,7 +73,7 @@ def draw_components(frames: Frames, found: Components) -> Figure:
     return figure
 
 
-def draw_matches(matches: Sequence[tuple[str, Match, Floats, Floats]]) -> Figure:
+def draw_matches(matches: Sequence[tuple[str, Recognition, Floats, Floats]]) -> Figure:
     """Draw each named query above the gallery picture nearest to it."""
     figure, panels = _panels(2, len(matches))
     for index, (name, match, query, nearest) in enumerate(matches):

@@ -12,7 +12,7 @@ from ..evidence.pictures.settings import ImageSettings
 from ..formats.messages import Message, picture_from_message
 from ..scan import stamp_seconds
 from ..transforms import TIME_JUMP
-from .input import Input, Job, Result
+from .input import Cleaning, Input, Result
 from .messages import image_message
 
 
@@ -40,7 +40,7 @@ class ImageInput(Input):
         self._cleaner.add(pixels)
         self._newest, self.is_solved = (message.header, pixels), False
 
-    def job(self) -> Job | None:
+    def job(self) -> Cleaning | None:
         if self._newest is None:
             return None
         header, frames = self._newest[0], self._cleaner.snapshot()

@@ -47,10 +47,10 @@ class Result(NamedTuple):
     finish: "Callable[[], Result] | None" = None  # solves it anew; None if it is finished
 
 
-Job = Callable[[Settings, Edits], Result]
+Cleaning = Callable[[Settings, Edits], Result]
 
 
-def run_job(job: Job, settings: Settings, edits: Edits) -> Result:
+def run_job(job: Cleaning, settings: Settings, edits: Edits) -> Result:
     """Run `job`, but without `edits` that were made in another frame."""
     try:
         result = job(settings, edits)
@@ -98,7 +98,7 @@ class Input(ABC):
         """Take one message in, and clear `is_solved` if it may change the map."""
 
     @abstractmethod
-    def job(self) -> Job | None:
+    def job(self) -> Cleaning | None:
         """Return a function that solves a copy of the present state, if there is any."""
 
     def receive(self, message: Message) -> None:

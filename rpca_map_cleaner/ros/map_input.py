@@ -10,7 +10,7 @@ from ..cleaning.pipeline import clean
 from ..cleaning.settings import Settings
 from ..formats.messages import Message, grid_from_message
 from ..grid import OCCUPIED, Grid
-from .input import Input, Job, Result
+from .input import Cleaning, Input, Result
 from .messages import heading_message
 
 UNIT_SLACK = 1e-6  # nav2 drops a grid whose quaternion is not of unit length
@@ -34,7 +34,7 @@ class MapInput(Input):
             message.info.origin.orientation = heading_message(grid.origin.yaw)
         self._newest, self.is_solved = (grid, message), False
 
-    def job(self) -> Job | None:
+    def job(self) -> Cleaning | None:
         if self._newest is None:
             return None
         grid, message = self._newest

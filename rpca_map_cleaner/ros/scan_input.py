@@ -16,7 +16,7 @@ from ..formats.messages import Message
 from ..scan import Scan, frame_name
 from ..tracking.reference import Reference
 from ..transforms import Transform
-from .input import Input, Job, Result
+from .input import Cleaning, Input, Result
 from .messages import header_message, replace_ranges, tf_message
 from .settings import NodeSettings
 from .topics import STATIC_TF, TF, OnlyWhile, drain
@@ -72,7 +72,7 @@ class ScanInput(Input):
         self._cleaner.add_scan(Scan.from_message(message))
         self._notice_new_evidence()
 
-    def job(self) -> Job | None:
+    def job(self) -> Cleaning | None:
         snapshot = self._cleaner.snapshot()
         if snapshot is None:
             return None

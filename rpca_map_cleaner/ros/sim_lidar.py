@@ -13,7 +13,7 @@ from tf2_msgs.msg import TFMessage
 
 from ..formats.maps import load_map
 from ..sim.buildings import office
-from ..sim.lidar import BUSY_DAY, Lidar, Sweep, sweeps
+from ..sim.lidar import BUSY_DAY, Lidar, SimulatedScan, sweeps
 from ..sim.odometry import Odometer
 from ..sim.pictures import render
 from ..sim.routes import Route, open_spot, tour
@@ -47,7 +47,7 @@ class SimLidar:
         faults = replace(BUSY_DAY, people=settings.people)
         self._sweeps = sweeps(self._world, self._route, lidar, faults, seed=settings.seed)
         self._next_sweep = next(self._sweeps)
-        self._key_scans: list[Sweep] = []
+        self._key_scans: list[SimulatedScan] = []
 
         self._scans = node.create_publisher(LaserScan, "scan", 100)
         self._poses = node.create_publisher(TFMessage, "/tf", TF)
@@ -84,7 +84,7 @@ class SimLidar:
             self._publish_sweep(self._next_sweep)
             self._next_sweep = next(self._sweeps)
 
-    def _publish_sweep(self, sweep: Sweep) -> None:
+    def _publish_sweep(self, sweep: SimulatedScan) -> None:
         message = scan_message(replace(sweep.scan, stamp=self._epoch + sweep.scan.stamp))
         self._scans.publish(message)
         if self._settings.publish_image:

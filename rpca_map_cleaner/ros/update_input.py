@@ -17,7 +17,7 @@ from ..tracking.bending import Placement
 from ..tracking.frames import MAP
 from ..tracking.planar import AT_REST
 from ..tracking.reference import Reference
-from .input import Job, Result
+from .input import Cleaning, Result
 from .messages import header_message
 from .scan_input import ScanInput
 from .settings import NodeSettings
@@ -44,7 +44,7 @@ class UpdateInput(ScanInput):
             settings = settings.as_fine_as(self._start.base.resolution)
         return replace(settings, grid_frame=settings.grid_frame or MAP)
 
-    def job(self) -> Job | None:
+    def job(self) -> Cleaning | None:
         start, snapshot = self._start, self._cleaner.snapshot()
         if start is None:
             return None

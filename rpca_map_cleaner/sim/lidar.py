@@ -68,7 +68,7 @@ BUSY_DAY = Faults(people=14, linger=30)  # people who stand this long leave ghos
 
 
 @dataclass(frozen=True, eq=False)
-class Sweep:
+class SimulatedScan:
     """A scan, and the truth about it. `beam_poses` is the lidar's (x, y, yaw) for each beam."""
 
     scan: Scan
@@ -98,7 +98,7 @@ def sweeps(
     *,
     seed: int = 0,
     interval: float | None = None,
-) -> Iterator[Sweep]:
+) -> Iterator[SimulatedScan]:
     """Yield sweeps without end, stamped from 0, every `interval` seconds or at the lidar's rate."""
     rng = np.random.default_rng(seed)
     people = walkers(world, faults.people, faults.linger, rng)
@@ -121,7 +121,7 @@ def sweeps(
         for index, stamp in enumerate(stamps.tolist()):
             own = slice(index * lidar.beams, (index + 1) * lidar.beams)
             scan = Scan(stamp, lidar.frame, ranges[own].copy(), *geometry)
-            yield Sweep(scan, poses[index], labels[own])
+            yield SimulatedScan(scan, poses[index], labels[own])
 
 
 def _ranges_to_people(

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from ..grid import FREE, OCCUPIED, UNKNOWN, Grid
-from .lidar import BUSY_DAY, RPLIDAR, Faults, Lidar, Sweep, sweeps
+from .lidar import BUSY_DAY, RPLIDAR, Faults, Lidar, SimulatedScan, sweeps
 from .odometry import Odometer
 from .routes import tour
 from .world import World
@@ -26,7 +26,7 @@ def survey(
     seed: int = 0,
     share: float = 1.0,
     interval: float = KEY_SCAN_INTERVAL,
-) -> list[Sweep]:
+) -> list[SimulatedScan]:
     """Return the sweeps of the first `share` of a tour, with poses as SLAM would estimate them."""
     route = tour(world)
     stream = sweeps(world, route, lidar, faults, seed=seed, interval=interval)
@@ -37,7 +37,7 @@ def survey(
     ]
 
 
-def dead_reckoned(world: World, faults: Faults = BUSY_DAY) -> list[Sweep]:
+def dead_reckoned(world: World, faults: Faults = BUSY_DAY) -> list[SimulatedScan]:
     """Return the sweeps of a tour, with poses as drifting odometry alone would have them."""
     route, odometer = tour(world), Odometer()
     stream = islice(
@@ -47,7 +47,7 @@ def dead_reckoned(world: World, faults: Faults = BUSY_DAY) -> list[Sweep]:
     return [replace(sweep, beam_poses=odometer.read(sweep.beam_poses)) for sweep in stream]
 
 
-def slam_map(recording: Iterable[Sweep], like: Grid, min_passes: int = MIN_PASSES) -> Grid:
+def slam_map(recording: Iterable[SimulatedScan], like: Grid, min_passes: int = MIN_PASSES) -> Grid:
     """Return the uncleaned map of `recording` in the cells of `like`."""
     height, width = like.cells.shape
     passes, hits = np.zeros((2, height * width), np.intp)

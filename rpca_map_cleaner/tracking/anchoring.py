@@ -19,7 +19,7 @@ BEND = 0.025  # radians by which their headings may part over the whole route
 AGREED = 0.08  # metres by which they may misplace a typical return
 
 
-class Route(NamedTuple):
+class Trajectory(NamedTuple):
     """Tracked poses, the stations that they follow, and those as tracked and with loops closed."""
 
     tracked: Planar
@@ -37,17 +37,17 @@ class Route(NamedTuple):
         near, far = (offset.size(1) for offset in offsets)
         return before @ before.to(after).times(near / (near + far + 1e-9))
 
-    def through(self, index: int, pose: Planar) -> "Route":
+    def through(self, index: int, pose: Planar) -> "Trajectory":
         """Return the route moved as a whole, so that its pose at `index` is `pose`."""
         return self._replace(solved=pose @ self.poses.pick(index).to(self.solved))
 
-    def starting_at(self, known: Integers, odometry: Planar) -> "Route":
+    def starting_at(self, known: Integers, odometry: Planar) -> "Trajectory":
         """Return the route from the first pose of the `odometry`."""
         known = known[:FIRST_POSES]
         offsets = odometry.turn[: len(known)] - self.poses.turn[known]
         return self.through(known[0], steadied(odometry.pick(0), offsets))
 
-    def drawn_to(self, known: Integers, located: Planar) -> "Route":
+    def drawn_to(self, known: Integers, located: Planar) -> "Trajectory":
         """Return the route bent towards SLAM's poses at `known`, in its frame as it last stood."""
         start, origin = self.through(known[-1], located.pick(-1)), len(self.chain.turn)
         stations, firsts = np.unique(self.stations[known], return_index=True)

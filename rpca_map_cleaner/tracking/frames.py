@@ -10,7 +10,7 @@ MAP = "map"
 WORLDS = (MAP, "world", "odom")  # how the names of frames that stand still begin
 
 
-class Frames(NamedTuple):
+class FrameChain(NamedTuple):
     """The frames above the leading `lidar`."""
 
     lidar: str
@@ -25,7 +25,7 @@ class Frames(NamedTuple):
         """The frame that a map is anchored in."""
         return self.world or self.odom
 
-    def has_odometry_of(self, other: "Frames") -> bool:
+    def has_odometry_of(self, other: "FrameChain") -> bool:
         """Say whether the odometry's poses mean the same in both."""
         return self[:3] == other[:3] and self.assumed == other.assumed
 
@@ -47,7 +47,7 @@ class Frames(NamedTuple):
 
 def choose_frames(
     tf: TransformBuffer, lidar: str, odom_frame: str, grid_frame: str, assumed: str
-) -> Frames:
+) -> FrameChain:
     """Go by the names given, then by the usual ones under any prefix, then by the tree's root."""
     above = tf.ancestry(lidar)
 
@@ -73,7 +73,7 @@ def choose_frames(
     )
     if is_odometry and (not grid_frame or not moves(world, lidar)):
         odom, world = world, ""
-    return Frames(
+    return FrameChain(
         lidar,
         odom,
         moves(odom, lidar),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..errors import InputError
 from .anchoring import FIRST_POSES, steadied
-from .frames import Frames
+from .frames import FrameChain
 from .notes import UPRIGHT, UPSIDE_DOWN, Notes
 from .odometry import Reading
 from .planar import AT_REST, Planar
@@ -40,7 +40,7 @@ class LiveTracker:
 
     def __init__(self, notes: Notes) -> None:
         self._notes = notes
-        self.frames: Frames | None = None
+        self.frames: FrameChain | None = None
         self.tracks = self.maps = 0
         self.reset()
 
@@ -88,7 +88,7 @@ class LiveTracker:
         """Do the work on the last scan that need not delay it."""
         self._tracker.catch_up()
 
-    def _follow(self, frames: Frames) -> None:
+    def _follow(self, frames: FrameChain) -> None:
         before, self.frames = self.frames, frames
         if before is None or before == frames:
             return

@@ -18,7 +18,7 @@ from ..transforms import (
     Transform,
     TransformBuffer,
 )
-from .frames import Frames, choose_frames, loose_base
+from .frames import FrameChain, choose_frames, loose_base
 from .notes import Notes
 from .planar import Planar
 from .sweep import Sweep, flattened
@@ -42,7 +42,7 @@ class Reading(NamedTuple):
     sweep: Sweep
     duration: float  # of the sweep, as the driver states it
     is_timed: bool  # whether it states the time between beams too
-    frames: Frames
+    frames: FrameChain
     odometry: Planar | None = None  # in `frames.odom`
     rate: Planar | None = None  # the odometry's motion in a second
     located: Planar | None = None  # in `frames.world`
@@ -62,7 +62,7 @@ class Odometry:
         self._stamp, self._time = math.nan, 0.0
         self._assumed = ""  # the frame that was put on the robot's base for want of a mount
         self._attitude: Floats | None = None
-        self._frames: Frames | None = None
+        self._frames: FrameChain | None = None
         self._framed_at, self._silent_since = 0.0, math.inf
 
     def add_transform(self, transform: Transform) -> None:
@@ -101,7 +101,7 @@ class Odometry:
                     return
                 yield self._scans.popleft()[0], reading
 
-    def _read(self, scan: Scan, time: float, frames: Frames, may_wait: bool) -> Reading | None:
+    def _read(self, scan: Scan, time: float, frames: FrameChain, may_wait: bool) -> Reading | None:
         """Return None to wait."""
         is_whole = frames.moves and not frames.assumed and self._tf.connects(self.lidar, scan.frame)
         if may_wait and not is_whole and self._time < GRACE:
@@ -131,7 +131,7 @@ class Odometry:
             located,
         )
 
-    def _choose_frames(self, time: float) -> Frames:
+    def _choose_frames(self, time: float) -> FrameChain:
         if base := loose_base(self._tf, self.lidar, self.odom_frame):
             self._assumed = self._tf.root(self.lidar)
             self._tf.add(Transform(0.0, base, self._assumed, Rigid(), static=True))
@@ -159,7 +159,7 @@ class Odometry:
             return start, _planar(start).to(_planar(other)).times(1 / span)
         return start, None
 
-    def _located(self, frames: Frames, pose: Floats, scan: Scan) -> Planar | None:
+    def _located(self, frames: FrameChain, pose: Floats, scan: Scan) -> Planar | None:
         """SLAM's correction changes slowly and comes late, so its newest will do."""
         if not frames.world:
             return None

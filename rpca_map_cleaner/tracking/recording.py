@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Mask
 from ..errors import InputError
-from .anchoring import Route, agree, filled
+from .anchoring import Trajectory, agree, filled
 from .contradictions import contradicted
 from .graph import largest_part
 from .loops import Loops, Station
@@ -132,7 +132,9 @@ class Recording:
         tracked = Planar.stack([entry.pose or AT_REST for entry in entries])
         chain = Planar.stack([station.pose for station in self._stations])
         stations = np.array([entry.station for entry in entries])
-        placing = self._anchored(Route(tracked, stations, chain, loops.poses, loops.steps), entries)
+        placing = self._anchored(
+            Trajectory(tracked, stations, chain, loops.poses, loops.steps), entries
+        )
         self._note_blindness(entries[-1].reading)
         return placing if placing.is_given else self._uncontradicted(placing, loops.is_closed)
 
@@ -176,7 +178,7 @@ class Recording:
                 "corridor; check its length in the map, or record odometry"
             )
 
-    def _anchored(self, route: Route, entries: list[Entry]) -> Placing:
+    def _anchored(self, route: Trajectory, entries: list[Entry]) -> Placing:
         """Put the route in the last scan's frame, or in the odometry's if SLAM placed no scan."""
         readings, mount = [entry.reading for entry in entries], self._tracker.guesser.mount
         frames = readings[-1].frames

@@ -9,13 +9,13 @@ from ..arrays import Floats
 from .body import without_body
 from .guessing import COASTING, SPEED_SPAN, Guess, Guesser
 from .landmarks import Landmarks
-from .lidar import Lidar, View
 from .matching import CLOSE, EXACT, HELD, PINNED, Doubt, Match, match
 from .odometry import Reading
 from .planar import AT_REST, Planar
 from .search import search
 from .surfaces import Surfaces, surfaces_of
 from .sweep import Sweep
+from .sweep_timing import SweepTimer, View
 
 FEWEST, ENOUGH = 8, 256  # points of a scan that are matched
 KEY_METRES, KEY_SECONDS = 0.2, 2.0  # between the scans that are added to the landmarks
@@ -54,7 +54,7 @@ class Tracker:
 
     def __init__(self, memory: float) -> None:
         self._memory, self._flips = memory, 0
-        self.lidars: dict[str, Lidar] = {}
+        self.lidars: dict[str, SweepTimer] = {}
         self.start_over()
 
     @property
@@ -82,7 +82,7 @@ class Tracker:
     def guesses(self, reading: Reading) -> list[Guess]:
         """Return the steps from `pose` that may lead to `reading`, the likeliest first."""
         if reading.lidar not in self.lidars:
-            self.lidars[reading.lidar] = Lidar(reading)
+            self.lidars[reading.lidar] = SweepTimer(reading)
         return self.guesser.guesses(self._driven(reading), reading.rate, self._seconds(reading))
 
     def add(self, reading: Reading) -> Fix | None:
@@ -164,7 +164,7 @@ class Tracker:
         self.travelled += abs(step.shift)
 
     def _best(
-        self, sweep: Sweep, guesses: list[Guess], lidar: Lidar, seconds: float
+        self, sweep: Sweep, guesses: list[Guess], lidar: SweepTimer, seconds: float
     ) -> Attempt | None:
         """Match from the likeliest guess. Only if that fits badly, try the others, then search."""
         known, guess = self.landmarks.steady, guesses[0]

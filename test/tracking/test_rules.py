@@ -11,10 +11,9 @@ from scan_rig import room
 from rpca_map_cleaner.tracking.anchoring import agree, steadied
 from rpca_map_cleaner.tracking.body import Body, without_body
 from rpca_map_cleaner.tracking.contradictions import contradicted
-from rpca_map_cleaner.tracking.frames import Frames
+from rpca_map_cleaner.tracking.frames import FrameChain
 from rpca_map_cleaner.tracking.guessing import Guesser
 from rpca_map_cleaner.tracking.landmarks import Landmarks
-from rpca_map_cleaner.tracking.lidar import Lidar, View
 from rpca_map_cleaner.tracking.live import LiveTracker, LostError
 from rpca_map_cleaner.tracking.loops import Loops, Station
 from rpca_map_cleaner.tracking.matching import Doubt, match
@@ -26,6 +25,7 @@ from rpca_map_cleaner.tracking.recording import Recording
 from rpca_map_cleaner.tracking.search import search
 from rpca_map_cleaner.tracking.surfaces import Surfaces, surfaces_of
 from rpca_map_cleaner.tracking.sweep import Sweep
+from rpca_map_cleaner.tracking.sweep_timing import SweepTimer, View
 from rpca_map_cleaner.tracking.tracker import Tracker
 
 
@@ -69,7 +69,7 @@ def turning(count, since=0):
 
 
 BEARINGS = np.radians(np.arange(-180, 180))
-WHEELS = Frames("laser", "odom", True, "", False, "")
+WHEELS = FrameChain("laser", "odom", True, "", False, "")
 SLAM = WHEELS._replace(world="map", is_slam=True)
 ROOM, CORRIDOR = room((5, 0, 6, 1)), room(width=14, depth=2)
 HERE, BLIND = scanned(ROOM), seen(np.nan)
@@ -269,7 +269,7 @@ def test_empty_scans_in_a_turn_say_nothing_of_the_sweeps_timing():
 def test_a_sweeps_timing_is_settled_once_it_is_clear_or_has_long_been_tried(
     is_round, turns, is_settled
 ):
-    lidar = Lidar(turning(1)[0]._replace(is_timed=False))
+    lidar = SweepTimer(turning(1)[0]._replace(is_timed=False))
     for i in range(turns + 25):
         skew = 0.2 * HERE.phases * (i >= turns)
         sweep = seen(2) if is_round and i < turns else scanned(ROOM, turn=0.7 * i + skew)
@@ -288,7 +288,7 @@ def test_a_sweeps_timing_is_settled_once_it_is_clear_or_has_long_been_tried(
     ids=["two turns", "no rate at first", "one turn", "too far apart"],
 )
 def test_a_sweeps_timing_is_trusted_after_two_turns_in_one_place(poses, first_rate, is_tested):
-    lidar = Lidar(reading(0, HERE)._replace(duration=0.2))
+    lidar = SweepTimer(reading(0, HERE)._replace(duration=0.2))
     for i, (x, turn) in enumerate([*poses, poses[-1]]):
         rate = Planar(0j, 1 if i else first_rate)
         lidar.try_timings(View(scanned(ROOM, 2 + x + 3j, turn), Planar(x, turn), rate), 0.2)

@@ -41,7 +41,7 @@ class CleanImage(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Frames:
+class RecentPictures:
     """The newest picture, and the flat indices of the dots in a sample of the recent ones."""
 
     newest: Rendering
@@ -109,13 +109,13 @@ class ImageCleaner:
     def __len__(self) -> int:
         return len(self._history)
 
-    def snapshot(self) -> Frames:
+    def snapshot(self) -> RecentPictures:
         """Return a cheap copy that can be solved on any thread."""
         if self._newest is None:
             raise InputError("there is no picture to clean")
         count = len(self._history)
         chosen = np.linspace(0, count - 1, min(count, SOLVED_FRAMES)).round().astype(int)
-        return Frames(self._newest, [self._history[index] for index in chosen])
+        return RecentPictures(self._newest, [self._history[index] for index in chosen])
 
 
 def _evidence(seen: Grid) -> Evidence:

@@ -11,7 +11,7 @@ from ...cleaning.masks import Groups
 from ...cleaning.windows import Window
 from ...grid import Pose, check_size
 from .looks import Look
-from .split import LOOKS, Verdict, split
+from .split import LOOKS, Persistence, split
 from .survey import Survey
 
 TILE = 96  # cells along a side
@@ -52,7 +52,7 @@ class Tile:
         return cls(history, depth, returns, glints, passes, closest, depth.copy(), track)
 
     @cached_property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> Persistence:
         """The split of the cells that were hit, in the order of `history != 0`."""
         hit = self.history != 0
         return split(self.history[hit], self.depth[hit])

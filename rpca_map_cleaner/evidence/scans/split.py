@@ -23,7 +23,7 @@ STEADY_ROWS = 128  # stand in for the cells that were always hit, which need no 
 MAX_RANK, ITERATIONS = 4, 12  # only the sign of L is read, so a rough solution will do
 
 
-class Verdict(NamedTuple):
+class Persistence(NamedTuple):
     """What time says of each cell."""
 
     stays: Mask
@@ -32,7 +32,7 @@ class Verdict(NamedTuple):
     brief: Mask  # hit in one unbroken spell, too short to settle, and seen empty before or after
 
 
-def split(history: Integers, depth: Integers) -> Verdict:
+def split(history: Integers, depth: Integers) -> Persistence:
     """Judge cells by the bits of their last `depth` looks; the newest is lowest, and 1 is a hit."""
     octets = history.astype("<u4").view(np.uint8).reshape(-1, 4)
     hits = np.unpackbits(octets, axis=1, bitorder="little").view(np.bool_)
@@ -47,7 +47,7 @@ def split(history: Integers, depth: Integers) -> Verdict:
     one_spell = spell_starts & (spell_starts - 1) == 0
     seen_empty = (depth - looks > 1) | ~hits[:, 0]
     brief = one_spell & seen_empty & (looks < LOOKS // 2)
-    return Verdict(stays, looks, history % 2**LATELY > 0, brief)
+    return Persistence(stays, looks, history % 2**LATELY > 0, brief)
 
 
 def _low_rank_now(hits: Mask, depth: Integers) -> Floats:

@@ -12,7 +12,7 @@ from ...grid import Pose
 
 @dataclass(frozen=True)
 class Survey(Scale):
-    """Arrays are `[y, x]`. `Verdict` explains the first four, and `Tile` the others."""
+    """Arrays are `[y, x]`. `Persistence` explains the first four, and `Tile` the others."""
 
     origin: Pose
     stays: Mask

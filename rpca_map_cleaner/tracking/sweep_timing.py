@@ -30,7 +30,7 @@ class View(NamedTuple):
         return surfaces_of(self.sweep, _motion(self.rate, sweep_time))[0]
 
 
-class Lidar:
+class SweepTimer:
     """Drivers misstate how long a sweep takes, and RPLIDAR's lists the beams against time.
 
     So `sweep_time`, from the array's first beam to its last, is found by trial during the first
