@@ -27,7 +27,7 @@ FIGURE = "figure.png"
 USUAL_SHARE = 0.95
 # By method: the flags that are its function's keywords. One left out keeps that default.
 OPTIONS = {
-    "rpca": ("solver", "sparsity_weight", "tol", "max_iterations"),
+    "rpca": ("noise", "solver", "sparsity_weight", "tol", "max_iterations"),
     "pca": ("components", "share", "scale"),
 }
 
@@ -40,6 +40,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
     parser.add_argument("--method", choices=OPTIONS, default="rpca", help="(default: rpca)")
     robust = parser.add_argument_group("--method rpca").add_argument
+    robust(
+        "--noise",
+        type=level_or_auto,
+        nargs="?",
+        const="auto",
+        metavar="SIGMA",
+        help="Leave dense noise of this standard deviation out of L and S; with no value, "
+        "estimate it",
+    )
     robust("--solver", choices=SOLVERS, help="(default: ialm)")
     robust(
         "--sparsity-weight",
@@ -47,12 +56,17 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="LAMBDA",
         help="More leaves less in S (default: 1 / sqrt(the matrix's longer side))",
     )
-    robust("--tol", type=float, help="Relative residual; 1e-4 is much faster (default: 1e-7)")
+    robust("--tol", type=float, help="Relative residual (default: 1e-7)")
     robust("--max-iterations", type=int, metavar="N", help="(default: 1000)")
     plain = parser.add_argument_group("--method pca").add_argument
     plain("--components", type=int, metavar="K", help="Keep K modes")
     plain("--share", type=float, help=f"Keep this share of the variance (default: {USUAL_SHARE})")
     plain("--scale", action="store_true", default=None, help="Give each row unit variance first")
+
+
+def level_or_auto(text: str) -> float | str:
+    """Parse `--noise`."""
+    return text if text == "auto" else float(text)
 
 
 def run(arguments: Namespace) -> None:
@@ -106,6 +120,8 @@ def _by_rpca(frames: Frames, folder: Path, options: dict[str, Any]) -> tuple[str
     )
     outcome = "converged" if split.converged else "NOT converged"
     found = f"rank {split.rank}, {np.mean(split.sparse != 0):.1%} of the entries in S"
+    if "noise" in options:
+        found += f", noise {split.noise:.3g}"
     return f"{found}, {outcome} after {split.iterations} iterations", files
 
 

@@ -6,7 +6,8 @@ With the threshold t = 1 / mu and the scaled multiplier C = t Y, an iteration is
     S = shrink_entries(X - L + C, lambda t)
     C = C + X - L - S, which is just what the second shrinkage took away.
 
-S is held as the inliers X - S, in which a huge outlier costs no digits.
+S is held as the inliers X - S, in which a huge outlier costs no digits. With dense noise allowed
+for, the second shrinkage is that of Huber's loss, and S here holds the noise too.
 """
 
 import math
@@ -14,18 +15,18 @@ import math
 import numpy as np
 
 from ..arrays import Floats, Mask
-from . import subspace
+from . import noise, subspace
+from .schedule import FASTEST_DECAY, Schedule, recovering
 from .shrinkage import clip_entries, shrink_singular_values
 from .solver import Problem, Residuals, Solver
 from .stacks import chosen, norms, ratio, squared_norms
 
 FIRST_THRESHOLD = 3.0  # in root-mean-square singular values: above the noise, below structure
-FASTEST_GROWTH = 3.0  # of mu in one iteration; faster lets noise into L
-PATIENCE = 30  # iterations in which a matrix that really is low-rank plus sparse is solved
-OVERSHOT = 4.0  # the dual residual over the drift of C, where the best mu makes them alike
-EASING = 1.05  # of the threshold in one iteration; faster makes it swing
 BLOCK_ENTRIES = 100_000  # a block's arrays stay in the cache through all passes
 SINGLE_NOISE = 1e-6  # of |L|: two to seven times the misfit that float32 rounding leaves
+REVISED = 0.95  # an estimate of the noise must fall to this share to count, so that it settles
+
+Block = tuple[slice, slice]
 
 
 class InexactAlm(Solver):
@@ -33,16 +34,17 @@ class InexactAlm(Solver):
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem, np.float32)
-        self.steps = 0
         self.threshold = self.first_threshold()
-        self.bound = self.weight * self.threshold
-        self.multiplier = clip_entries(self.data, self.bound, None)
+        self.multiplier = clip_entries(self.data, self.weight * self.threshold, None)
         self.inliers = self.multiplier.copy()
+        self.stride: Floats | None = None  # what over-relaxing adds to the last step
         self.decay = np.ones_like(self.threshold)
-        self.gap = np.zeros_like(self.threshold)
-        self.blurred = np.zeros(len(self.data), bool)
         self.follow = subspace.follower(self.data.shape, problem.max_rank)
         self.low_rank = subspace.start(self.data, problem.max_rank)
+        self.schedule = Schedule.start(self.tol, len(self.data))
+        self.is_capped, self.estimates_noise = bool(problem.max_rank), problem.noise is None
+        if problem.noise is None:
+            self.noise = noise.estimated_level(self.data, self.seen, self.low_rank, self.noise)
 
     @staticmethod
     def works_alone(shape: tuple[int, ...], max_rank: int | None) -> bool:
@@ -52,74 +54,93 @@ class InexactAlm(Solver):
         """Return the first 1 / mu."""
         return FIRST_THRESHOLD / math.sqrt(min(self.data.shape[1:])) * self.size
 
-    def next_decay(self, residuals: Residuals, drift: Floats) -> Floats:
-        """Return the next threshold over this one; `drift` is the relative change in C.
-
-        mu rises only while the primal residual lags, as blind growth freezes a wrong answer.
-        On a matrix that is far from low rank even that overshoots, and mu is eased back.
-        """
-        primal, dual = residuals
-        balance = np.maximum(ratio(dual, np.sqrt(primal)), 1 / FASTEST_GROWTH)
-        balance[self.low_rank.values.max(axis=1) == 0] = 1 / FASTEST_GROWTH  # no L to freeze yet
-        decay = np.where(primal > self.tol, balance, 1)
-        if self.steps > PATIENCE:
-            lagging = dual > math.sqrt(self.tol)
-            decay[lagging & (dual > drift)] = 1
-            decay[lagging & (dual > OVERSHOT * drift)] = EASING
-        return decay
-
-    def step(self) -> Residuals:
-        self.steps += 1
+    def step(self) -> tuple[Residuals, Mask]:
         self._update_low_rank()
-        misfit, self.gap, subgradient = self._update_entries()
-        residuals = self.residuals(misfit, self.gap, subgradient)
-        self.decay = self.next_decay(residuals, ratio(misfit, subgradient))
-        self.blurred = self._blurred_by_rounding(misfit)
-        if self.blurred.any():
+        if self.estimates_noise:
+            level = noise.estimated_level(self.data, self.seen, self.low_rank, self.allowance)
+            self.noise = np.where(level < REVISED * self.noise, level, self.noise)
+        misfit, gap, subgradient = self._update_entries()
+        residuals = self.residuals(misfit, gap, subgradient)
+        blurred = self._blurred_by_rounding(misfit)
+        converged = self._confirm(residuals.meet(self.tol) & ~blurred, gap)
+        converged |= self.schedule.closing & (residuals.primal <= self.tol) & ~blurred
+        self.decay = self.next_decay(residuals, gap, ratio(misfit, subgradient))
+        if blurred.any():
             self._use_double_precision()
-        return residuals
+        return residuals, converged
+
+    def next_decay(self, residuals: Residuals, gap: Floats, drift: Floats) -> Floats:
+        """Return the next threshold over this one."""
+        if self.is_capped:  # that problem is not convex, so longer steps are not safe
+            decay = recovering(residuals, self.tol)
+        else:
+            self.schedule.closing |= self._confirm(self.schedule.observe(residuals), gap)
+            decay = self.schedule.decay(residuals, drift, self.noise > 0)
+        decay[~self.low_rank.values.any(axis=1)] = FASTEST_DECAY  # no L to freeze yet
+        floor = np.where(self.schedule.closing, 0, self.allowance)  # noise converges best there
+        return np.maximum(decay, np.minimum(floor / self.threshold, 1))
 
     def support(self, which: Mask) -> Mask:
-        multiplier, bound = chosen(self.multiplier, which), self.bound[which]
+        multiplier, bound = chosen(self.multiplier, which), self.weight * self.threshold[which]
         return (multiplier >= bound) | (multiplier <= -bound)
 
-    def confirm(self, which: Mask) -> Mask:
+    def keep(self, which: Mask) -> None:
+        super().keep(which)
+        self.multiplier, self.inliers = self.multiplier[which], self.inliers[which]
+        self.stride = None if self.stride is None else self.stride[which]
+        self.threshold, self.decay = self.threshold[which], self.decay[which]
+        self.schedule = self.schedule.subset(which)
+
+    def _confirm(self, which: Mask, gap: Floats) -> Mask:
         """Prove |Y|_2 <= 1 within tolerance, which a missed singular value would break."""
-        which = which & ~self.blurred
         if not (self.follow and which.any()):
             return which
-        limit = self.threshold * (1 + self.tol**0.5) + self.gap
+        limit, asked = self.threshold * (1 + self.tol**0.5) + gap, which.ravel()
         confirmed = which.copy()
         confirmed[which] = subspace.spectral_norms_below(
-            chosen(self.multiplier, which), limit[which]
+            chosen(self.multiplier, asked), limit[asked]
         )
         return confirmed
 
     def _update_low_rank(self) -> None:
         """Update mu and L. This leaves X - S + C in `inliers`."""
-        self.threshold = self.threshold * self.decay
-        self.bound = self.bound * self.decay
         for rows in self._blocks():
             multiplier, inliers = self.multiplier[rows], self.inliers[rows]
+            if self.stride is not None:
+                self._over_relax(rows, self.stride[rows])
             multiplier *= self.decay
             inliers += multiplier
+        self.threshold *= self.decay
         if self.follow:
             self.low_rank = self.follow(self.inliers, self.threshold, self.low_rank)
         else:
             self.low_rank = shrink_singular_values(self.inliers, self.threshold)
+
+    def _over_relax(self, rows: Block, stride: Floats) -> None:
+        """Move S + C further along its last step, and split it anew."""
+        multiplier, inliers = self.multiplier[rows], self.inliers[rows]
+        inliers -= multiplier
+        inliers -= stride
+        self._clip(np.subtract(self.data[rows], inliers, out=multiplier), rows)
+        inliers += multiplier
 
     def _update_entries(self) -> Floats:
         """Update S and C; return the norms of X - L - S, of the change in S, and of C."""
         factors = self.low_rank.trimmed()
         columns = factors.columns()
         squares = np.zeros((3, *self.size.shape), self.data.dtype)
+        if self.stride is None and self.schedule.settling.any():
+            self.stride = np.empty_like(self.data)
         for rows in self._blocks():
             multiplier, inliers = self.multiplier[rows], self.inliers[rows]
-            seen = None if self.seen is None else self.seen[rows]
             estimate = columns[rows] @ factors.right  # L
+            if self.stride is not None:
+                stride = np.subtract(inliers, multiplier, out=self.stride[rows])
+                stride -= estimate
+                stride *= self.schedule.overshoot(self.decay)
             updated = self.data[rows] - estimate
             updated += multiplier
-            clip_entries(updated, self.bound, seen, out=updated)  # the new C
+            self._clip(updated, rows)  # the new C
             estimate += updated
             inliers -= estimate  # the new S minus the old
             squares[1] += squared_norms(inliers)
@@ -130,7 +151,14 @@ class InexactAlm(Solver):
             squares[2] += squared_norms(multiplier)
         return np.sqrt(squares)
 
-    def _blocks(self) -> list[tuple[slice, slice]]:
+    def _clip(self, entries: Floats, rows: Block) -> None:
+        """Turn S + C into C, in place."""
+        if self.noise.any():
+            entries *= self.threshold / (self.threshold + self.allowance)
+        seen = None if self.seen is None else self.seen[rows]
+        clip_entries(entries, self.weight * self.threshold, seen, out=entries)
+
+    def _blocks(self) -> list[Block]:
         _, m, n = self.data.shape
         height = max(1, BLOCK_ENTRIES // n)
         return [np.s_[:, top : top + height] for top in range(0, m, height)]
@@ -138,18 +166,18 @@ class InexactAlm(Solver):
     def _blurred_by_rounding(self, misfit: Floats) -> Mask:
         """Return the matrices that float32 can take no further, though `tol` asks for more."""
         if self.data.dtype == np.float64:
-            return np.zeros(len(misfit), bool)
-        noise = SINGLE_NOISE * norms(self.low_rank.values)
-        rounded: Mask = np.maximum(misfit, self.tol * self.reference_size()) < noise
+            return np.zeros(misfit.shape, bool)
+        rounding = SINGLE_NOISE * norms(self.low_rank.values)
+        rounded: Mask = np.maximum(misfit, self.tol * self.reference_size()) < rounding
         # Beside a huge outlier, the squares of all other entries can vanish.
-        underflown: Mask = (misfit + noise == 0).ravel()
-        underflown[underflown] = self.inliers[underflown].any(axis=(1, 2))
-        return rounded.ravel() | underflown
+        underflown: Mask = misfit + rounding == 0
+        underflown[underflown] = self.inliers[underflown.ravel()].any(axis=(1, 2))
+        return rounded | underflown
 
     def _use_double_precision(self) -> None:
         self.data = self.normalised(np.float64)
-        for name in ("multiplier", "inliers", "threshold", "bound", "decay", "size"):
-            setattr(self, name, getattr(self, name).astype(np.float64))
+        self.multiplier, self.inliers = self.multiplier.astype(float), self.inliers.astype(float)
+        self.threshold, self.decay = self.threshold.astype(float), self.decay.astype(float)
 
 
 class AlternatingDirections(InexactAlm):
@@ -159,5 +187,5 @@ class AlternatingDirections(InexactAlm):
         mean = np.abs(self.data).mean(axis=(1, 2), keepdims=True)
         return np.where(mean > 0, 4 * mean, 1)
 
-    def next_decay(self, residuals: Residuals, drift: Floats) -> Floats:
+    def next_decay(self, residuals: Residuals, gap: Floats, drift: Floats) -> Floats:
         return self.decay

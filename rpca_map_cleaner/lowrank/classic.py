@@ -1,5 +1,7 @@
 """Three older solvers, kept for comparison. Each follows its formulas, in float64."""
 
+from abc import abstractmethod
+
 import numpy as np
 
 from ..arrays import Floats, Mask
@@ -24,6 +26,14 @@ class ShrinkingSolver(Solver):
         super().__init__(problem)
         self.dense = np.zeros_like(self.data)  # L, multiplied out
         self.sparse = np.zeros_like(self.data)
+
+    @abstractmethod
+    def iterate(self) -> Residuals:
+        """Run one iteration."""
+
+    def step(self) -> tuple[Residuals, Mask]:
+        residuals = self.iterate()
+        return residuals, residuals.meet(self.tol)
 
     def support(self, which: Mask) -> Mask:
         outliers: Mask = (self.sparse if self.seen is None else self.sparse * self.seen) != 0
@@ -58,11 +68,7 @@ class ExactAlm(ShrinkingSolver):
         self.threshold = self.size
         self.multiplier = np.zeros_like(self.data)
 
-    @staticmethod
-    def works_alone(shape: tuple[int, ...], max_rank: int | None) -> bool:
-        return True  # each matrix needs its own number of alternations
-
-    def step(self) -> Residuals:
+    def iterate(self) -> Residuals:
         target = self.data + self.threshold * self.multiplier
         for _ in range(EALM_PASSES):
             from_low_rank = self.shrink_low_rank(target - self.sparse)
@@ -86,7 +92,7 @@ class ProximalGradient(ShrinkingSolver):
         self.momentum = np.ones_like(self.size)
         self.dense_ahead, self.sparse_ahead = self.dense, self.sparse
 
-    def step(self) -> Residuals:
+    def iterate(self) -> Residuals:
         last_dense, last_sparse, last_momentum = self.dense, self.sparse, self.momentum
         descent = (self.data - self.dense_ahead - self.sparse_ahead) / 2
         residuals = self.measure(
@@ -114,7 +120,7 @@ class IterativeThresholding(ShrinkingSolver):
         self.multiplier = np.zeros_like(self.data)
         self.dense_centre, self.sparse_centre = self.dense, self.sparse
 
-    def step(self) -> Residuals:
+    def iterate(self) -> Residuals:
         residuals = self.measure(
             self.shrink_low_rank(self.dense_centre + self.multiplier),
             self.shrink_sparse(self.sparse_centre + self.multiplier),

@@ -11,8 +11,9 @@ from ..arrays import Floats, Integers, Mask
 from ..errors import InputError
 from .alternating import AlternatingDirections, InexactAlm
 from .checks import real_matrices
+from .noise import allowance_for
+from .shrinkage import shrink_entries
 from .solver import Problem, Solver
-from .stacks import fast_broadcasting
 
 SOLVERS = ("ialm", "ealm", "apg", "it", "adm")
 CHUNK_ENTRIES = 200_000  # small matrices solved together: enough to hide numpy's cost per call
@@ -23,21 +24,22 @@ Progress = Callable[[float, float], object]
 
 @dataclass(frozen=True)
 class Decomposition:
-    """X = L + S. The last three are scalars for one matrix, and arrays for a batch."""
+    """X = L + S + noise. The last four are scalars for one matrix, and arrays for a batch."""
 
     low_rank: Floats  # also fills in what was not observed
     sparse: Floats  # zero where not observed
     rank: Any
     iterations: Any
     converged: Any
+    noise: Any  # the level that was given or estimated
 
 
-@fast_broadcasting()
 def rpca(
     matrix: ArrayLike,
     *,
     mask: ArrayLike | None = None,
     sparsity_weight: float | None = None,
+    noise: float | str = 0.0,
     solver: str = "ialm",
     tol: float = 1e-7,
     max_iterations: int = 1000,
@@ -46,13 +48,16 @@ def rpca(
 ) -> Decomposition:
     """Split X into L + S by minimising |L|_* + lambda |S|_1. The result is deterministic.
 
-    See Candes, Li, Ma and Wright, "Robust principal component analysis?" (2011).
+    See Candes, Li, Ma and Wright, "Robust principal component analysis?" (2011). With
+    `noise`, X - L - S = N need not vanish, but costs |N|^2 / (2 tau): Zhou, Li, Wright, Candes
+    and Ma, "Stable principal component pursuit" (2010).
 
     Args:
         matrix: X, shaped (m, n), or (..., m, n) for a batch of independent matrices. The parts
             are float32 if it is, otherwise float64.
         mask: True where X was observed; it broadcasts against X. Other entries may be NaN.
         sparsity_weight: lambda, by default 1 / sqrt(max(m, n)). More leaves less in S.
+        noise: The standard deviation of dense noise on X, or "auto" to estimate it.
         solver: "ialm", "ealm", "apg", "it" or "adm".
         tol: `converged` means |X - L - S| <= tol min(|X|, 100 |L|) and a relative dual
             residual of at most sqrt(tol), in Frobenius norms.
@@ -65,18 +70,19 @@ def rpca(
     *batch, m, n = matrices.shape
     weight = max(m, n) ** -0.5 if sparsity_weight is None else float(sparsity_weight)
     _check_options(solver, max_rank, sparsity_weight=weight, tol=tol, max_iterations=max_iterations)
+    level = _noise_level(noise, solver)
     stack = matrices.reshape(-1, m, n)
     masks = None if mask is None else _broadcast_mask(mask, matrices.shape).reshape(stack.shape)
 
     parts = [np.empty(stack.shape, stack.dtype) for _ in range(2)]
-    facts = [np.empty(len(stack), kind) for kind in (int, int, bool)]
+    facts = [np.empty(len(stack), kind) for kind in (int, int, bool, float)]
     algorithm = _algorithm(solver)
     alone = algorithm.works_alone(stack.shape, max_rank)
     count = 1 if alone else max(1, CHUNK_ENTRIES // (m * n))
     for chunk in (slice(first, first + count) for first in range(0, len(stack), count)):
         seen = None if masks is None else masks[chunk]
         data = stack[chunk] if seen is None else np.where(seen, stack[chunk], 0)
-        state = algorithm(Problem(data, seen, weight, float(tol), max_rank))
+        state = algorithm(Problem(data, seen, weight, float(tol), max_rank, level))
         _solve(state, max_iterations, progress, Decomposition(*(a[chunk] for a in parts + facts)))
     return Decomposition(
         *(part.reshape(matrices.shape) for part in parts),
@@ -105,7 +111,11 @@ def _solve(
             out.low_rank[at] = factors.matrices()
         support[at] = state.support(done)
         out.rank[at], out.iterations[at], out.converged[at] = factors.rank, iteration, met[done]
+        out.noise[at] = (state.noise * state.unit)[done].ravel()
     np.subtract(data, out.low_rank, out=out.sparse)
+    if out.noise.any():
+        bound = state.weight * allowance_for(out.noise[:, None, None], data.shape)
+        out.sparse[:] = shrink_entries(out.sparse, bound, None)
     np.multiply(out.sparse, support, out=out.sparse)
 
 
@@ -120,12 +130,10 @@ def _iterate(
     indices = np.arange(len(state.data))
     running = np.ones(len(indices), bool)
     for iteration in range(1, max_iterations + 1):
-        residuals = state.step()
+        residuals, converged = state.step()
         if progress:
             progress(float(residuals.primal.max()), float(residuals.dual.max()))
-        met = residuals.meet(state.tol).ravel() & running
-        if met.any():
-            met = state.confirm(met)
+        met = converged.ravel() & running
         done = running if iteration == max_iterations else met
         if done.any():
             yield iteration, indices[done], done, met
@@ -142,6 +150,16 @@ def _broadcast_mask(mask: ArrayLike, shape: tuple[int, ...]) -> Mask:
         return np.broadcast_to(np.asarray(mask, bool), shape)
     except ValueError as error:
         raise InputError(f"a mask of shape {np.shape(mask)} does not fit {shape}") from error
+
+
+def _noise_level(noise: float | str, solver: str) -> float | None:
+    if noise and solver != "ialm":
+        raise InputError(f"noise needs the solver ialm, not {solver}")
+    if noise == "auto":
+        return None
+    if isinstance(noise, str) or not 0 <= noise < np.inf:
+        raise InputError(f"noise must be auto or a standard deviation, not {noise!r}")
+    return float(noise)
 
 
 def _check_options(solver: str, max_rank: int | None, **positive: float) -> None:

@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Integers
+from ..arrays import Floats, Integers, Mask
 from .stacks import normalise_rows, transposed
+
+NEARLY = 0.85  # of the threshold: a singular value that may soon pass it
 
 
 class Shrunk(NamedTuple):
@@ -14,6 +16,7 @@ class Shrunk(NamedTuple):
     left: Floats  # (count, k, m)
     values: Floats  # (count, k, 1), after shrinkage
     right: Floats  # (count, k, n)
+    rising: Mask  # (count, k, 1): the values that are above the threshold, or nearly
 
     @property
     def rank(self) -> Integers:
@@ -31,11 +34,15 @@ class Shrunk(NamedTuple):
     def trimmed(self) -> "Shrunk":
         """Leave out the last vectors if no matrix uses them, but keep two: one misses BLAS."""
         width = np.flatnonzero(self.values.any(axis=0)).max(initial=1) + 1
-        return Shrunk(*(part[:, :width] for part in self))
+        return self.sliced(np.s_[:, :width])
+
+    def sliced(self, index: Mask | tuple[slice, slice]) -> "Shrunk":
+        """Return some of the matrices, or some vectors of each."""
+        return Shrunk(self.left[index], self.values[index], self.right[index], self.rising[index])
 
     def flipped(self) -> "Shrunk":
         """Return the factors of the transposed matrices."""
-        return Shrunk(self.right, self.values, self.left)
+        return self._replace(left=self.right, right=self.left)
 
 
 def clip_entries(
@@ -56,15 +63,15 @@ def shrink_entries(stack: Floats, bound: Floats, seen: Floats | None) -> Floats:
 def shrink_singular_values(stack: Floats, threshold: Floats, spare: int = 0) -> Shrunk:
     """Lower each singular value by `threshold`: U max(sigma - threshold, 0) V'.
 
-    The factors also hold the next `spare` singular vectors. All come from the Gram matrix of
-    the shorter side, which costs a fraction of an SVD.
+    The factors also hold the vectors that are rising, and `spare` more. All come from the Gram
+    matrix of the shorter side, which costs a fraction of an SVD.
     """
     if stack.shape[1] > stack.shape[2]:
         return shrink_singular_values(transposed(stack), threshold, spare).flipped()
     precise = stack.astype(np.float64, copy=False)  # squaring halves the digits
     squares, vectors = np.linalg.eigh(precise @ transposed(precise))
     values = np.sqrt(np.maximum(squares[:, ::-1, None], 0)).astype(stack.dtype)
-    width = max(1, (values > threshold).sum(axis=1).max() + spare)
+    width = max(1, (values > NEARLY * threshold).sum(axis=1).max() + spare)
     left = transposed(vectors)[:, ::-1][:, :width].astype(stack.dtype, order="C")
     return shrink_rows(left, left @ stack, threshold)
 
@@ -72,4 +79,4 @@ def shrink_singular_values(stack: Floats, threshold: Floats, spare: int = 0) -> 
 def shrink_rows(left: Floats, projected: Floats, threshold: Floats) -> Shrunk:
     """Shrink a stack, given its left singular vectors and their product with it."""
     lengths = normalise_rows(projected)
-    return Shrunk(left, np.maximum(lengths - threshold, 0), projected)
+    return Shrunk(left, np.maximum(lengths - threshold, 0), projected, lengths > NEARLY * threshold)

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Floats, Mask
 from .checks import require_finite
+from .noise import allowance_for
 from .shrinkage import Shrunk
 from .stacks import norms, ratio
 
@@ -34,6 +35,7 @@ class Problem(NamedTuple):
     weight: float
     tol: float
     max_rank: int | None
+    noise: float | None  # the standard deviation of the dense noise; None to estimate it
 
 
 class Solver(ABC):
@@ -50,15 +52,21 @@ class Solver(ABC):
         self.tol = problem.tol
         size = norms(self.data)
         self.size: Floats = np.where(size > 0, size, 1)
+        self.noise: Floats = ((problem.noise or 0) / self.unit).astype(precision)
+
+    @property
+    def allowance(self) -> Floats:
+        """The tau of the noise's term."""
+        return allowance_for(self.noise, self.data.shape)
 
     @staticmethod
     def works_alone(shape: tuple[int, ...], max_rank: int | None) -> bool:
-        """Say whether matrices of this shape would sway each other's results in one stack."""
-        return False
+        """Say whether matrices of this shape must be solved one at a time."""
+        return True
 
     @abstractmethod
-    def step(self) -> Residuals:
-        """Run one iteration."""
+    def step(self) -> tuple[Residuals, Mask]:
+        """Run one iteration, and say which matrices have converged."""
 
     @abstractmethod
     def support(self, which: Mask) -> Mask:
@@ -70,19 +78,15 @@ class Solver(ABC):
 
     def low_rank_part(self, which: Mask) -> Shrunk:
         """Return L for the chosen matrices, in the unit and precision of X."""
-        left, values, right = (part[which].astype(self.source.dtype) for part in self.low_rank)
-        return Shrunk(left, values, right * self.unit[which])
-
-    def confirm(self, which: Mask) -> Mask:
-        """Of the chosen matrices, return those whose last residuals can be trusted."""
-        return which
+        left, values, right = (part[which].astype(self.source.dtype) for part in self.low_rank[:3])
+        return Shrunk(left, values, right * self.unit[which], values > 0)
 
     def keep(self, which: Mask) -> None:
         """Go on with the chosen matrices only."""
-        self.low_rank = Shrunk(*(part[which] for part in self.low_rank))
-        for name, value in vars(self).items():
-            if isinstance(value, np.ndarray):
-                setattr(self, name, value[which])
+        self.source, self.data, self.unit = self.source[which], self.data[which], self.unit[which]
+        self.seen = None if self.seen is None else self.seen[which]
+        self.size, self.noise = self.size[which], self.noise[which]
+        self.low_rank = self.low_rank.sliced(which)
 
     def residuals(self, misfit: Floats, gap: Floats, subgradient: Floats) -> Residuals:
         """Make relative residuals from the norms of X - L - S, the dual gap and a subgradient."""
@@ -90,8 +94,8 @@ class Solver(ABC):
 
     def reference_size(self) -> Floats:
         """Return the norm to which the primal residual is relative."""
-        size: Floats = np.minimum(self.size, LARGEST_SIZE * norms(self.low_rank.values))
-        return size
+        explained = norms(self.low_rank.values) + self.allowance  # L may be zero under noise
+        return np.asarray(np.minimum(self.size, LARGEST_SIZE * explained))
 
 
 def _unit_of(stack: Floats) -> Floats:

@@ -3,24 +3,9 @@
 One number for each matrix is shaped (count, 1, 1), so that it broadcasts against the stack.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import numpy as np
 
 from ..arrays import Floats, Mask
-
-SHORT_BUFFER = 512  # entries; fewer than a small matrix has
-
-
-@contextmanager
-def fast_broadcasting() -> Iterator[None]:
-    """Stop numpy from copying one number a matrix out into buffers, which slows clip sevenfold."""
-    usual = np.setbufsize(SHORT_BUFFER)  # holds for this thread only
-    try:
-        yield
-    finally:
-        np.setbufsize(usual)
 
 
 def chosen(stack: Floats, which: Mask) -> Floats:

@@ -17,9 +17,8 @@ from .stacks import diagonals, transposed
 SMALL_SIDE = 64  # up to this shorter side a full decomposition costs little
 SPARE = 4  # vectors followed beyond the rank, in which a rising singular value shows first
 LANES = 8  # BLAS multiplies widths that are multiples of this fastest
-WIDEST_SHARE = 0.4  # of the shorter side; past it the full decomposition is as cheap
+WIDEST_SHARE = 0.35  # of the shorter side, or twice that if square: as dear as a full decomposition
 TINY = 8  # rows; it is quicker to solve a batch of such matrices than to search it for failures
-PANEL = 64  # columns of a Cholesky factor found at once
 RIDGE = 1e-13  # above rounding, so that dependent rows cannot break a Cholesky factorisation
 NUDGE = 1e-3  # a share too small to sway a result, yet far above rounding
 
@@ -39,7 +38,8 @@ def start(stack: Floats, max_rank: int | None) -> Shrunk:
     count, m, n = stack.shape
     width = min(max_rank or LANES, m, n)
     left, right = (np.tile(_probes(width, side), (count, 1, 1)) for side in (m, n))
-    return Shrunk(left, np.zeros((count, width, 1), np.float32), right)
+    values = np.zeros((count, width, 1), np.float32)
+    return Shrunk(left, values, right, values > 0)
 
 
 def shrink_any_rank(stack: Floats, threshold: Floats, last: Shrunk) -> Shrunk:
@@ -47,14 +47,25 @@ def shrink_any_rank(stack: Floats, threshold: Floats, last: Shrunk) -> Shrunk:
     _, m, n = stack.shape
     if m > n:
         return shrink_any_rank(transposed(stack), threshold, last.flipped()).flipped()
-    guess = _nudged(last)[:, : math.ceil((last.rank[0] + SPARE) / LANES) * LANES]
-    while (width := guess.shape[1]) <= WIDEST_SHARE * m:
-        basis = _orthonormal_rows(transposed(stack @ transposed(guess)))
-        inner = shrink_singular_values(basis @ stack, threshold, SPARE + LANES)
-        if inner.rank[0] <= width - SPARE // 2:
-            return inner._replace(left=inner.left @ basis)
-        guess = np.hstack([inner.right, _probes(width, n)[None]])
+    width = math.ceil((np.count_nonzero(last.rising) + SPARE) / LANES) * LANES
+    widest = WIDEST_SHARE * m * (1 + m / n)
+    while width <= widest:
+        basis = _orthonormal_rows(transposed(stack @ transposed(_guess(last, width))))
+        last = shrink_singular_values(basis @ stack, threshold, SPARE + LANES)
+        if np.count_nonzero(last.rising) <= width - SPARE // 2:
+            return last._replace(left=last.left @ basis)
+        width, widest = 2 * width, WIDEST_SHARE * m  # new vectors are slow to find a high rank
     return shrink_singular_values(stack, threshold, SPARE + LANES)
+
+
+def _guess(last: Shrunk, width: int) -> Floats:
+    """Return `width` right vectors to iterate from, the unused ones disturbed or new."""
+    known, rank = last.right[:, :width], min(last.rank[0], width)
+    guess = np.zeros((1, width, known.shape[2]), known.dtype)
+    guess[:, : known.shape[1]] = known
+    spare = width - rank
+    guess[:, rank:] += NUDGE * _probes(1 << int(spare).bit_length(), known.shape[2])[:spare]
+    return guess
 
 
 def shrink_fixed_rank(stack: Floats, threshold: Floats, last: Shrunk) -> Shrunk:
@@ -75,29 +86,20 @@ def spectral_norms_below(stack: Floats, limit: Floats) -> Mask:
     """
     if max(stack.shape[1:]) <= TINY:
         return np.asarray(np.linalg.eigvalsh(stack @ transposed(stack))[:, -1] < limit.ravel() ** 2)
+    wide = stack if stack.shape[1] <= stack.shape[2] else transposed(stack)
+    margins = -(wide @ transposed(wide))
+    diagonals(margins)[:] += limit[:, 0] ** 2
+    return _are_positive_definite(margins)
+
+
+def _are_positive_definite(stack: Floats) -> Mask:
     try:
-        _factor_margins(stack if stack.shape[1] <= stack.shape[2] else transposed(stack), limit)
+        np.linalg.cholesky(stack)
     except np.linalg.LinAlgError:  # which does not say for which matrix
         if len(stack) == 1:
             return np.zeros(1, bool)
-        halves = np.array_split(stack, 2), np.array_split(limit, 2)
-        return np.concatenate(list(map(spectral_norms_below, *halves)))
+        return np.concatenate([_are_positive_definite(half) for half in np.array_split(stack, 2)])
     return np.ones(len(stack), bool)
-
-
-def _factor_margins(wide: Floats, limit: Floats) -> None:
-    """Run Cholesky on limit^2 I - A A' a panel at a time, which keeps most work in float32."""
-    count, m, _ = wide.shape
-    factor = np.empty((count, m, m), wide.dtype)
-    for top in range(0, m, PANEL):
-        rows = slice(top, top + PANEL)
-        panel = -(wide[:, top:] @ transposed(wide[:, rows]))
-        if top:
-            panel -= factor[:, top:, :top] @ transposed(factor[:, rows, :top])
-        diagonals(panel[:, :PANEL])[:] += limit[:, 0] ** 2
-        root = np.linalg.cholesky(panel[:, :PANEL])
-        if rows.stop < m:
-            factor[:, rows.stop :, rows] = panel[:, PANEL:] @ transposed(np.linalg.inv(root))
 
 
 def _nudged(last: Shrunk) -> Floats:

@@ -34,6 +34,21 @@ def gross_errors(m: int, n: int, rank: int, share: float = 0.05, seed: int = 0) 
     return Planted(low_rank, (rng.random((m, n)) < share) * rng.choice([-1.0, 1.0], (m, n)))
 
 
+def with_noise(planted: Planted, share: float, seed: int = 0) -> tuple[Floats, float]:
+    """Return the matrix plus dense noise of this share of L's size, and the noise's deviation."""
+    level = share * float(planted.low_rank.std())
+    noise = np.random.default_rng([seed, 1]).normal(0, level, planted.sparse.shape)
+    return planted.matrix + noise, level
+
+
+def coherent(m: int, n: int, rank: int, seed: int = 0) -> Floats:
+    """Return a matrix whose L lies mostly in a few rows and columns, so that it looks sparse."""
+    low_rank, sparse = gross_errors(m, n, rank, seed=seed)
+    rng = np.random.default_rng([seed, 1])
+    low_rank *= rng.lognormal(size=(m, 1)) * rng.lognormal(size=n)
+    return np.asarray(low_rank + 5 * low_rank.std() * sparse)
+
+
 def hidden_drawing(noise_share: float = 0.0, seed: int = 0) -> Planted:
     """Return a rank-4 Gaussian matrix, with shapes and text and some noise as its sparse part."""
     drawing = np.zeros((256, 256), np.uint8)

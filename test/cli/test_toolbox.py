@@ -13,7 +13,7 @@ from rpca_map_cleaner.grid import Pose
 from rpca_map_cleaner.lowrank.pursuit import SOLVERS
 from rpca_map_cleaner.sim.buildings import office
 from rpca_map_cleaner.sim.lidar import sweeps
-from rpca_map_cleaner.sim.matrices import gross_errors
+from rpca_map_cleaner.sim.matrices import gross_errors, with_noise
 from rpca_map_cleaner.sim.pictures import render
 from rpca_map_cleaner.sim.routes import Route
 
@@ -65,6 +65,15 @@ def test_decompose_parts_background_from_foreground(run):
     assert_allclose(cv2.imread("out/low_rank/00004.png", 0).astype(int), BACKGROUND, atol=2)
     rows, columns = np.nonzero(cv2.imread("out/sparse/00004.png", 0) > 50)
     assert (set(rows), set(columns)) == ({10, 11, 12, 13}, {6, 7, 8, 9})
+
+
+@pytest.mark.parametrize("level", ["", "auto", "0.0003"])
+def test_decompose_leaves_dense_noise_out(run, level):
+    np.save("noisy.npy", with_noise(PLANTED, 0.01)[0])
+    assert "rank 2," not in run("decompose noisy.npy -o out")
+    printed = run(f"decompose noisy.npy -o out --noise {level}")
+    assert "rank 2," in printed
+    assert ", noise 0.000" in printed
 
 
 def test_decompose_admits_an_unfinished_solve(run):

@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from rpca_map_cleaner import rpca
 from rpca_map_cleaner.errors import InputError
 from rpca_map_cleaner.lowrank.pursuit import SOLVERS
-from rpca_map_cleaner.sim.matrices import gross_errors
+from rpca_map_cleaner.sim.matrices import coherent, gross_errors, with_noise
 
 
 def plain_pursuit(matrix, mask, iterations=1500):
@@ -67,6 +67,56 @@ def test_agrees_with_a_plain_full_svd_solver(matrix, mask):
     assert split.converged
     assert objective(split.low_rank, matrix, mask) <= objective(expected, matrix, mask) * (1 + 1e-5)
     assert np.linalg.norm(split.low_rank - expected) <= 5e-3 * np.linalg.norm(expected)
+
+
+HARD = {
+    "noisy": with_noise(gross_errors(90, 90, 4), 1e-3)[0],
+    "noisier": with_noise(gross_errors(90, 90, 4), 0.05)[0],
+    "noisy and tall": with_noise(gross_errors(900, 20, 2), 1e-3)[0],
+    "coherent": coherent(90, 90, 4),
+    "past recovery": gross_errors(90, 90, 18, 0.2).matrix,
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "iterations"), list(zip(HARD, [45, 60, 60, 150, 70], strict=True))
+)
+def test_a_matrix_that_is_not_low_rank_plus_sparse_is_solved_too(name, iterations):
+    matrix = HARD[name]
+    split = rpca(matrix, max_iterations=iterations)
+    assert split.converged
+    assert np.linalg.norm(matrix - split.low_rank - split.sparse) <= 1e-7 * np.linalg.norm(matrix)
+    best = min(objective(plain_pursuit(matrix, True, 600), matrix), best_objective(matrix))
+    assert objective(split.low_rank, matrix) <= best * (1 + 2e-5)
+
+
+def best_objective(matrix):
+    return objective(rpca(matrix, tol=1e-10, max_iterations=1500).low_rank, matrix)
+
+
+def test_convergence_needs_both_residuals_small_at_once():
+    history = []
+    split = rpca(HARD["coherent"], progress=lambda *residuals: history.append(residuals))
+    assert split.converged
+    assert min(max(residuals) for residuals in history) <= 1e-7**0.5
+    assert history[-1][0] <= 1e-7
+
+
+@pytest.mark.parametrize(("rank", "share"), [(30, 0.1), (40, 0.08), (10, 0.2)])
+def test_recovery_stays_exact_where_it_is_slow(rank, share):
+    planted = gross_errors(200, 200, rank, share)
+    split = rpca(planted.matrix)
+    assert (split.converged, split.rank) == (True, rank)
+    assert planted.error_of(split.low_rank) < 1e-5
+
+
+def test_a_batch_of_hard_matrices_is_solved_as_each_alone():
+    batch = np.array([with_noise(gross_errors(30, 30, 2), s)[0] for s in (0, 1e-3, 0.1, 1)])
+    together = rpca(batch)
+    assert together.converged.all()
+    for matrix, low_rank in zip(batch, together.low_rank, strict=True):
+        alone = objective(rpca(matrix).low_rank, matrix)
+        assert objective(low_rank, matrix) == pytest.approx(alone, rel=1e-5)
 
 
 def test_a_large_matrix_needs_no_full_decomposition(monkeypatch):
@@ -152,9 +202,7 @@ def test_the_unit_does_not_matter(unit):
 def test_is_deterministic_and_leaves_its_input_alone():
     matrix = gross_errors(90, 80, 3).matrix
     matrix.flags.writeable = False
-    buffer_size = np.getbufsize()
     assert_array_equal(rpca(matrix).low_rank, rpca(matrix).low_rank)
-    assert np.getbufsize() == buffer_size
 
 
 @pytest.mark.parametrize(("given", "returned"), [("f4", "f4"), ("f8", "f8"), ("u1", "f8")])
@@ -237,6 +285,9 @@ def test_degenerate_input_is_split_too(shape, mask, max_rank):
         (np.eye(2), {"tol": 0}, "tol"),
         (np.eye(2), {"sparsity_weight": np.nan}, "sparsity_weight"),
         (np.eye(2), {"max_iterations": 0}, "max_iterations"),
+        (np.eye(2), {"noise": -1}, "noise must be"),
+        (np.eye(2), {"noise": "loud"}, "noise must be"),
+        (np.eye(2), {"noise": 1, "solver": "apg"}, "noise needs"),
         (np.eye(2), {"max_rank": 0}, "max_rank"),
         (np.eye(2), {"max_rank": 1, "solver": "apg"}, "max_rank needs"),
     ],

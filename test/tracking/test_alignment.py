@@ -14,7 +14,7 @@ from rpca_map_cleaner.evidence.scans.recorded import map_recording
 from rpca_map_cleaner.evidence.scans.settings import ScanSettings
 from rpca_map_cleaner.grid import UNKNOWN
 from rpca_map_cleaner.sim.buildings import random_building
-from rpca_map_cleaner.sim.routes import Trajectory, tour
+from rpca_map_cleaner.sim.routes import Route, tour
 from rpca_map_cleaner.sim.survey import slam_map, survey
 from rpca_map_cleaner.tracking.alignment import Target, align
 from rpca_map_cleaner.tracking.planar import AT_REST, Planar
@@ -163,7 +163,7 @@ def test_a_recording_does_not_leap_into_a_like_room_when_its_own_has_changed():
     before, after = room(*walls, (3.5, 5, 5.7, 6), width=14), room(*walls, width=14)
     stops = [(1, 1), (10, 1), (10, 4), (10, 1), (5, 1), *[(5, 3), (7, 3.5), (4, 4)] * 5]
     lengths = np.hypot(*np.diff(stops, axis=0, prepend=[stops[0]]).T)
-    route = Trajectory(2 * lengths.cumsum(), np.pad(stops, ((0, 0), (0, 1))))
+    route = Route(2 * lengths.cumsum(), np.pad(stops, ((0, 0), (0, 1))))
     old, new = (Robot(live=False).mount().run(w, route, route.duration) for w in (before, after))
     target = Target(Reference(old.recorded().snapshot.solve().grid))
     snapshot = map_recording(new.messages, ScanSettings(), target=target).snapshot

@@ -27,7 +27,7 @@ from rpca_map_cleaner.errors import InputError
 from rpca_map_cleaner.grid import OCCUPIED
 from rpca_map_cleaner.sim.buildings import office, random_building
 from rpca_map_cleaner.sim.lidar import Faults, Lidar
-from rpca_map_cleaner.sim.routes import Trajectory, tour
+from rpca_map_cleaner.sim.routes import Route, tour
 from rpca_map_cleaner.tracking import loops
 from rpca_map_cleaner.transforms import Transform
 
@@ -53,7 +53,7 @@ def through(*corners, speed=1.0):
         yaw += math.remainder(math.atan2(corner[1] - y, corner[0] - x) - yaw, math.tau)
         poses += [(x, y, yaw), (*corner, yaw)]
     seconds = abs(np.diff(poses, axis=0)).sum(axis=1) / speed + 0.2
-    return Trajectory(np.append(0, seconds.cumsum()), np.array(poses))
+    return Route(np.append(0, seconds.cumsum()), np.array(poses))
 
 
 def from_time(seconds, change):
@@ -297,7 +297,7 @@ def test_slams_keyframes_are_too_far_apart_to_be_doubted():
 def test_scans_that_fit_nowhere_are_left_out_and_counted():
     robot = Robot(live=False).run(OFFICE, office_tour(), 20, tf=no_tf)
     robot.run(room(width=1, depth=1.5), standing(0.5, 0.5), 2, tf=no_tf)
-    later = Trajectory(office_tour().times - 20, office_tour().poses)
+    later = Route(office_tour().times - 20, office_tour().poses)
     robot.run(OFFICE, replace(office_tour(), poses=later.poses), 20, tf=no_tf)
     _, track, notes, _ = robot.recorded()
     assert notes[-1].text.endswith("of 210 scans could not be placed")
@@ -349,7 +349,7 @@ def test_the_robots_own_posts_are_not_mapped(parked):
     world, route = room(), through((2, 2), (6, 2), (6, 4), (2, 4))
     robot = Robot(live=False).mount().run(world, standing(2, 2), parked, edit=with_posts)
     robot.run(world, route, route.duration - 0.2, edit=with_posts)
-    robot.run(world, Trajectory(np.array([0.0, 1]), route.poses[[-1, -1]]), parked, edit=with_posts)
+    robot.run(world, Route(np.array([0.0, 1]), route.poses[[-1, -1]]), parked, edit=with_posts)
     assert straightness(robot.recorded().snapshot.solve().grid, world) == 1
 
 

@@ -1,0 +1,35 @@
+"""The dense noise of stable principal component pursuit: its weight, and its level."""
+
+import math
+
+import numpy as np
+
+from ..arrays import Floats
+from .shrinkage import Shrunk
+
+DEVIATIONS = 3.0  # an entry this far out goes to S, and L's threshold clears the noise's spectrum
+MEDIAN_DEVIATION = 0.6745  # of a normal distribution
+SAMPLE = 4096  # entries, whose median is within 2% of that of all
+STRIDE = 2**31 - 1  # a prime, so that the sample is in step with no row or column
+
+
+def allowance_for(level: Floats, shape: tuple[int, ...]) -> Floats:
+    """Return tau of the term |X - L - S|^2 / (2 tau), for noise of this standard deviation."""
+    return DEVIATIONS * math.sqrt(max(shape[1:])) * level
+
+
+def estimated_level(data: Floats, seen: Floats | None, fit: Shrunk, allowance: Floats) -> Floats:
+    """Return the standard deviation of what `fit` leaves of `data`, gross errors aside."""
+    _, m, n = data.shape
+    rows, columns = np.divmod(np.arange(min(SAMPLE, m * n)) * STRIDE % (m * n), n)
+    unshrunk = (fit.values + allowance) * (fit.values > 0)  # or the bias would pass for noise
+    fitted = np.einsum("bks,bks->bs", fit.left[..., rows] * unshrunk, fit.right[..., columns])
+    sizes = np.abs(data[:, rows, columns] - fitted)
+    if seen is not None:
+        sizes[seen[:, rows, columns] == 0] = np.inf
+    middle = np.isfinite(sizes).sum(axis=1, keepdims=True) // 2
+    median = np.take_along_axis(np.sort(sizes), middle, axis=1)[..., None]
+    rank = fit.rank[:, None, None]
+    free_share = np.maximum((m - rank) * (n - rank), 1) / (m * n)  # L has absorbed the rest
+    level: Floats = np.nan_to_num(median, posinf=0) / (MEDIAN_DEVIATION * np.sqrt(free_share))
+    return level.astype(data.dtype)

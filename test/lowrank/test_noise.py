@@ -1,0 +1,69 @@
+"""Stable principal component pursuit."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from rpca_map_cleaner import rpca
+from rpca_map_cleaner.sim.matrices import gross_errors, with_noise
+
+
+@pytest.mark.parametrize("shape", [(200, 200, 10), (1000, 40, 2), (50, 60, 2)])
+@pytest.mark.parametrize("share", [1e-5, 1e-3, 0.05])
+@pytest.mark.parametrize("estimated", [False, True])
+def test_the_planted_rank_and_errors_are_found_under_noise(shape, share, estimated):
+    planted = gross_errors(*shape)
+    matrix, level = with_noise(planted, share)
+    split = rpca(matrix, noise="auto" if estimated else level)
+    assert (split.converged, split.rank) == (True, shape[2])
+    assert planted.error_of(split.low_rank) < 1.5 * share
+    assert split.sparse[planted.sparse != 0].all()
+    assert np.mean(split.sparse != 0) < 0.08  # 5% were planted, and noise has tails
+    assert split.noise == pytest.approx(level, rel=0.3 if estimated else 1e-6)
+
+
+def test_the_result_is_the_optimum_of_the_stated_problem():
+    matrix, level = with_noise(gross_errors(60, 50, 3), 0.1)
+    weight, tau = 60**-0.5, 3 * 60**0.5 * level
+    low_rank = np.zeros_like(matrix)
+    for _ in range(1500):  # minimise over S and over L in turn
+        rest = matrix - low_rank
+        sparse = np.sign(rest) * np.maximum(np.abs(rest) - weight * tau, 0)
+        u, values, vt = np.linalg.svd(matrix - sparse, full_matrices=False)
+        low_rank = (u * np.maximum(values - tau, 0)) @ vt
+    split = rpca(matrix, noise=level)
+    assert_allclose(split.low_rank, low_rank, atol=level / 20)
+    assert_allclose(split.sparse, sparse, atol=level / 20)
+
+
+@pytest.mark.parametrize("noise", [1, "auto"])
+def test_noise_alone_is_neither_part(noise):
+    split = rpca(np.random.default_rng(0).standard_normal((80, 70)), noise=noise)
+    assert (split.converged, split.rank) == (True, 0)
+    assert np.mean(split.sparse != 0) < 0.01
+
+
+def test_an_estimate_finds_no_noise_where_there_is_none():
+    planted = gross_errors(100, 100, 4)
+    split = rpca(planted.matrix, noise="auto")
+    assert (split.converged, split.rank) == (True, 4)
+    assert planted.error_of(split.low_rank) < 1e-4
+
+
+def test_each_matrix_of_a_batch_gets_its_own_estimate_from_what_was_seen():
+    planted = gross_errors(60, 60, 2)
+    matrices, levels = zip(*(with_noise(planted, share) for share in (1e-3, 0.05)), strict=True)
+    seen = np.random.default_rng(3).random((60, 60)) < 0.7
+    split = rpca(np.where(seen, matrices, np.nan), mask=seen, noise="auto")
+    assert list(split.rank) == [2, 2]
+    assert_allclose(split.noise, levels, rtol=0.35)
+    assert not split.sparse[:, ~seen].any()
+
+
+@pytest.mark.parametrize("matrix", [np.zeros((5, 5)), np.ones((1, 1)), np.ones((70, 70))])
+@pytest.mark.parametrize("mask", [True, False])
+@pytest.mark.parametrize("noise", [0.1, 1e300, "auto"])
+def test_degenerate_input_is_split_too(matrix, mask, noise):
+    split = rpca(matrix, mask=mask, noise=noise)
+    assert split.converged
+    assert np.isfinite([split.low_rank, split.sparse]).all()
