@@ -7,8 +7,9 @@ if TYPE_CHECKING:
     from .api import clean
     from .cleaning.settings import Settings
     from .errors import MapCleanerError
-    from .formats.maps import load_map, save_map
+    from .formats.maps import save_map
     from .grid import Grid
+    from .loading.maps import load_map
     from .lowrank.pca import pca
     from .lowrank.pursuit import rpca
 
@@ -21,7 +22,7 @@ _HOMES = {
     "MapCleanerError": ".errors",
     "Settings": ".cleaning.settings",
     "clean": ".api",
-    "load_map": ".formats.maps",
+    "load_map": ".loading.maps",
     "pca": ".lowrank.pca",
     "rpca": ".lowrank.pursuit",
     "save_map": ".formats.maps",

@@ -9,8 +9,6 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from tqdm import tqdm
-
 from ..errors import InputError
 from ..evidence.pictures.cleaner import HISTORY, ImageCleaner
 from ..evidence.scans.cleaner import ScanCleaner
@@ -18,11 +16,11 @@ from ..evidence.scans.recorded import map_recording
 from ..evidence.scans.settings import ScanSettings
 from ..evidence.source import Source
 from ..formats.bags.copying import BagCopy, copy_of
-from ..formats.bags.reader import GRID, SCAN, Bag, Record, Topic, open_bag
-from ..formats.bags.replay import frame_of, replay
+from ..formats.bags.reader import GRID, SCAN, Bag, Topic, open_bag
 from ..formats.messages import grid_from_message, picture_from_message
 from ..formats.reading import reading
 from ..grid import read_numbers
+from ..loading.replay import frame_of, records_with_bar, replay
 from ..scan import Scan
 from ..tracking.alignment import Target
 from ..transforms import Rigid, Transform
@@ -36,25 +34,23 @@ log = logging.getLogger(__name__)
 def read_bag(path: Path, arguments: Namespace, copy: Path | None, target: Target | None) -> Loaded:
     """Read the chosen topics. A bag of scans is also written, cleaned, to `copy`."""
     with reading(path), open_bag(path) as bag:
-        topic, *others = topics = list(
-            dict.fromkeys(map(bag.choose_topic, arguments.topic or [""]))
-        )
+        topics = list(dict.fromkeys(map(bag.choose_topic, arguments.topic or [""])))
+        topic, *others = topics
         if all(each.kind == SCAN for each in topics):
             return _read_scans(bag, topics, arguments, copy, target)
         if others:
             raise InputError("only topics of scans can make one map together; give one --topic")
         if copy:
             raise InputError(f"--write-bag needs scans, which {topic.name} does not hold")
-        records = _with_bar(bag.records([topic]), topic.size)
         if topic.kind == GRID:
-            grids = filter(None, map(bag.intact, reversed(deque(records, maxlen=2))))
+            last_two = deque(records_with_bar(bag, topics), maxlen=2)  # the last may be damaged
+            grids = filter(None, map(bag.intact, reversed(last_two)))
             grid = grid_from_message(next(grids, None) or bag.first(topic))
             return Loaded(f"last grid on {topic.name}", Source(grid))
         cleaner = ImageCleaner()
-        for image in filter(
-            None, map(bag.intact, islice(records, max(topic.size - HISTORY, 0), None))
-        ):
-            cleaner.add(picture_from_message(image))
+        for record in islice(records_with_bar(bag, topics), max(topic.size - HISTORY, 0), None):
+            if image := bag.intact(record):
+                cleaner.add(picture_from_message(image))
         loaded = split_frames(cleaner, arguments)
         return loaded._replace(kind=f"{loaded.kind} on {topic.name}")
 
@@ -69,7 +65,7 @@ def _read_scans(
     settings, mount = _scan_settings(arguments, target), _mount(arguments.mount)
     lead = frame_of(bag, topics[0])
     with copy_of(bag, copy_path) if copy_path else nullcontext() as copy:
-        messages = replay(bag, topics, progress=_with_bar, mount=mount, copy=copy)
+        messages = replay(bag, topics, mount, copy)
         snapshot, track, notes, moved = map_recording(
             _copied(messages, settings, copy) if copy else messages, settings, lead, target
         )
@@ -94,11 +90,6 @@ def _copied(
             cleaner.add_transform(message)
         yield message
     cleaner.flush()
-
-
-def _with_bar(records: Iterable[Record], total: int) -> Iterable[Record]:
-    """Show progress, if stderr is a terminal."""
-    return tqdm(records, total=total, disable=None, leave=False, unit=" messages")
 
 
 def _scan_settings(arguments: Namespace, target: Target | None) -> ScanSettings:

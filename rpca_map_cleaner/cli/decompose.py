@@ -16,12 +16,13 @@ from tqdm import tqdm
 from ..arrays import Floats
 from ..errors import InputError, OutputError
 from ..formats.atomic import refuse_overwriting, write_files
-from ..formats.frames import Frames, encode_array
+from ..formats.belongings import input_files
+from ..formats.npy import encode_array
 from ..formats.pictures import WHITE, encode_picture
+from ..loading.frames import Frames
 from ..lowrank.pca import pca
 from ..lowrank.pursuit import SOLVERS, rpca
 from .frame_flags import add_frame_arguments, read_input
-from .inputs import input_files
 
 FIGURE = "figure.png"
 USUAL_SHARE = 0.95

@@ -4,11 +4,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..formats.atomic import refuse_overwriting, write_files
-from ..formats.frames import THUMBNAIL
+from ..formats.belongings import input_files
 from ..formats.reading import reading
+from ..loading.frames import THUMBNAIL
 from ..lowrank.embedding import NEIGHBOURS, embed
 from .frame_flags import add_frame_arguments, read_input
-from .inputs import input_files
 
 
 def add_arguments(parser: ArgumentParser) -> None:

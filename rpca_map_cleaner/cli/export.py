@@ -14,13 +14,15 @@ from ..cleaning.settings import Settings
 from ..errors import InputError
 from ..evidence.pictures.settings import ImageSettings
 from ..formats import pictures
+from ..formats.belongings import input_files
 from ..formats.edits import edits_path_of
-from ..formats.maps import bare_map, stage_of
+from ..formats.maps import stage_of
 from ..formats.reading import reading
 from ..gazebo.export import MAP, Exported, export_world
 from ..gazebo.settings import ExportSettings
+from ..loading.maps import bare_map
 from .flags import add_settings, read_settings
-from .inputs import INPUT_HELP, input_files, read_choices, read_input
+from .inputs import INPUT_HELP, load_input, read_choices
 from .job import (
     Job,
     Outcome,
@@ -108,7 +110,7 @@ def _as_given(job: Job, arguments: Namespace) -> tuple[Outcome, Pixels | None]:
             raise InputError(f"--{flag} is part of cleaning, so leave out --no-clean and --relief")
     summary = {"input": str(job.input), "output": str(job.map)}
     if not arguments.relief:
-        return Outcome(read_input(job.input, arguments).source.grid, None, {}, summary), None
+        return Outcome(load_input(job.input, arguments).source.grid, None, {}, summary), None
     if job.input.suffix.lower() not in pictures.SUFFIXES:
         raise InputError(f"{job.input}: --relief needs a bare image as the input")
     pixels = pictures.read_picture(job.input)

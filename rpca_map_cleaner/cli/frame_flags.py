@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..formats.frames import Frames, read_frames
+from ..loading.frames import Frames, read_frames
 
 
 def add_frame_arguments(parser: ArgumentParser, size: int | None = None) -> None:

@@ -2,7 +2,6 @@
 
 import logging
 from argparse import ArgumentParser, Namespace
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,13 +17,12 @@ from ..evidence.pictures.settings import ImageSettings
 from ..evidence.scans.settings import ScanSettings
 from ..evidence.source import Source
 from ..formats import map_yaml
-from ..formats.bags.files import METADATA, storage_files
+from ..formats.bags.files import storage_files
 from ..formats.edits import load_edits
-from ..formats.map_yaml import map_yamls_beside, read_map_yaml
-from ..formats.maps import load_map
-from ..formats.pictures import WHITE, pictures_in, read_picture, to_grey
+from ..formats.pictures import WHITE, read_picture, to_grey
 from ..formats.reading import reading
 from ..grid import Grid
+from ..loading.maps import load_map
 from .flags import add_settings, read_settings
 from .loaded import Loaded
 
@@ -64,21 +62,6 @@ def add_input_arguments(parser: ArgumentParser) -> None:
     )
 
 
-def input_files(path: Path) -> list[Path]:
-    """Return every file that belongs to the input, so that no output is written over one."""
-    files = [path]
-    with suppress(InputError):  # reported when the input is read
-        if splits := storage_files(path):
-            files += [*splits, splits[0].with_name(METADATA)]
-        elif path.suffix.lower() in map_yaml.SUFFIXES:
-            files.append(read_map_yaml(path).image)
-        elif path.is_dir():
-            files += pictures_in(path)
-        else:  # an image's own YAML is the only record of its scale and origin
-            files += [file for file, of in map_yamls_beside(path).items() if of.name == path.name]
-    return files
-
-
 def read_choices(path: Path | None, arguments: Namespace) -> tuple[Edits, Settings]:
     """Return the edits at `path`, and the settings: the flags, or else those stored with them."""
     edits = load_edits(path) if path else NO_EDITS
@@ -96,7 +79,7 @@ def clean_input(
     return cleaned
 
 
-def read_input(
+def load_input(
     path: Path, arguments: Namespace, bag_copy: Path | None = None, target: "Target | None" = None
 ) -> Loaded:
     """Read the input at `path`. A bag of scans is also written, cleaned, to `bag_copy`.
@@ -113,9 +96,9 @@ def read_input(
     if path.suffix.lower() in map_yaml.SUFFIXES:
         loaded = Loaded("map", Source(load_map(path, faint_marks=True)))
     else:
-        from .picture_input import read_frames, read_single
+        from .picture_input import read_lone_picture, read_scan_folder
 
-        loaded = (read_frames if path.is_dir() else read_single)(path, arguments)
+        loaded = (read_scan_folder if path.is_dir() else read_lone_picture)(path, arguments)
     if has_zones(loaded.source.grid):
         raise InputError(
             f"{path}: has painted zones of grey, like a speed mask, which a result would lose; "

@@ -12,13 +12,14 @@ from ..cleaning.settings import Settings
 from ..cleaning.straighten import straighten, turned
 from ..errors import InputError
 from ..formats.atomic import refuse_overwriting
+from ..formats.belongings import input_files
 from ..formats.edits import keepout_path, keepout_to_write
 from ..formats.maps import map_paths, refuse_replacing_a_map_image, refuse_replacing_other_files
 from ..formats.pictures import encode_picture
 from ..formats.trajectory import refuse_replacing_other_text, tum_text
 from ..grid import FREE, Grid
 from ..reports.changes import CHANGES, count_changes, draw_report, floor_areas, open_share
-from .inputs import add_input_arguments, clean_input, input_files, read_input, read_mask
+from .inputs import add_input_arguments, clean_input, load_input, read_mask
 
 Summary = dict[str, Any]
 
@@ -76,7 +77,7 @@ def outcome_of(
     job: Job, settings: Settings, edits: Edits, arguments: Namespace, *, is_final: bool = False
 ) -> Outcome:
     """Read and clean the input. If it `is_final`, only the edits may change it."""
-    kind, source, is_scale_stated, track, _ = read_input(job.input, arguments, arguments.write_bag)
+    kind, source, is_scale_stated, track, _ = load_input(job.input, arguments, arguments.write_bag)
     if arguments.trajectory and track is None:
         raise InputError(f"{job.input}: --trajectory needs a bag of scans as the input")
     protect = read_mask(arguments.protect, source.grid) if arguments.protect else None

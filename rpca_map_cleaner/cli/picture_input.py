@@ -11,17 +11,17 @@ from ..evidence.pictures.dots import Rendering
 from ..evidence.pictures.settings import IMAGE_DEFAULTS, ImageSettings
 from ..evidence.source import Source
 from ..formats.map_yaml import map_yamls_beside
-from ..formats.maps import bare_map, load_map
 from ..formats.pictures import pictures_in, read_picture, to_grey
 from ..formats.reading import reading
 from ..formats.shades import UNKNOWN_SHADE, unknown_paint
+from ..loading.maps import bare_map, load_map
 from .flags import read_settings
 from .loaded import Loaded
 
 log = logging.getLogger(__name__)
 
 
-def read_single(path: Path, arguments: Namespace) -> Loaded:
+def read_lone_picture(path: Path, arguments: Namespace) -> Loaded:
     """Read one picture. In doubt it is a map, whose floor would be lost if taken for a scan."""
     pixels, settings = read_picture(path), read_settings(arguments, ImageSettings)
     yamls = map_yamls_beside(path)
@@ -41,7 +41,7 @@ def read_single(path: Path, arguments: Namespace) -> Loaded:
     return Loaded("map image", Source(grid), is_scale_stated=False)
 
 
-def read_frames(folder: Path, arguments: Namespace) -> Loaded:
+def read_scan_folder(folder: Path, arguments: Namespace) -> Loaded:
     """Read a folder of rendered scans, in the order of their names."""
     paths = pictures_in(folder)[-HISTORY:]
     if not paths:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..formats.atomic import refuse_overwriting, write_files
-from ..formats.frames import THUMBNAIL, labelled_pictures, read_pictures
 from ..formats.reading import reading
+from ..loading.frames import THUMBNAIL, labelled_pictures, read_pictures
 from ..lowrank.recognition import Gallery, Recognition, Verdict
 
 MOST_DRAWN = 12  # queries side by side that can still be made out

@@ -10,11 +10,12 @@ from pathlib import Path
 from threading import Thread
 
 from ..formats.atomic import refuse_overwriting
+from ..formats.belongings import input_files
 from ..formats.edits import edits_path_of, keepout_path
 from ..formats.maps import map_paths, refuse_replacing_other_files
 from ..review.server import ReviewServer
 from ..review.workbench import Workbench
-from .inputs import INPUT_HELP, add_input_arguments, input_files, read_choices, read_input
+from .inputs import INPUT_HELP, add_input_arguments, load_input, read_choices
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -37,7 +38,7 @@ def run(arguments: Namespace) -> None:
         refuse_replacing_other_files(each)
     resumes = os.path.lexists(edits_path)
     edits, settings = read_choices(edits_path if resumes else None, arguments)
-    source = read_input(path, arguments).source
+    source = load_input(path, arguments).source
     edits = replace(edits, settings=settings)
     bench = Workbench(path.resolve().name, source, edits, output, edits_path)
     with ReviewServer(bench, arguments.port) as server, suppress(KeyboardInterrupt):

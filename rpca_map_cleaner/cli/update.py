@@ -22,7 +22,7 @@ from ..reports.updates import KINDS, draw_update, list_changes, new_floor_area
 from ..tracking.alignment import Target, align
 from ..tracking.bending import nearest_pose
 from ..tracking.planar import AT_REST, Planar
-from .inputs import add_input_arguments, read_choices, read_input
+from .inputs import add_input_arguments, load_input, read_choices
 from .job import Job, check_outputs, geometry_of
 
 LISTED = 10  # changes of one kind in the summary; --json has them all
@@ -54,7 +54,7 @@ def run(arguments: Namespace) -> None:
     (edits, settings), guesses = read_choices(arguments.edits, arguments), _guesses(arguments)
     job = Job(arguments.base, arguments.output, arguments.report)
     check_outputs([job], arguments)
-    base = read_input(job.input, arguments).source
+    base = load_input(job.input, arguments).source
     if base.evidence:
         raise InputError(
             f"{job.input}: the base must be a map; make one of it with 'rpca-map clean'"
@@ -64,7 +64,7 @@ def run(arguments: Namespace) -> None:
 
     upkeep, transforms = Upkeep.of(base.grid), []
     for path, guess in zip(arguments.visits, guesses, strict=True):
-        loaded = read_input(path, arguments, target=Target(upkeep.current, guess))
+        loaded = load_input(path, arguments, target=Target(upkeep.current, guess))
         with reading(path):
             visit = Visit.of(loaded.source, settings)
             placement = align(

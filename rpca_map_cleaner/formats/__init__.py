@@ -1,1 +1,1 @@
-"""Map files, images and rosbags, to and from the package's own types."""
+"""Files and messages, to and from the package's own types. It drives nothing and draws nothing."""

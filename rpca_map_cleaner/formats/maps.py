@@ -1,4 +1,4 @@
-"""Load and save maps in the format of nav2's map_server: a YAML file and a picture."""
+"""Save maps in the format of nav2's map_server: a YAML file and a picture."""
 
 import os
 import zlib
@@ -7,28 +7,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
-from ..arrays import Cells, Pixels
-from ..cleaning.evidence import Scale
-from ..cleaning.streaks import narrow_parts
 from ..errors import InputError, MapCleanerError, OutputError
-from ..evidence.pictures.settings import IMAGE_DEFAULTS
-from ..grid import FREE, OCCUPIED, UNKNOWN, Grid
+from ..grid import FREE, OCCUPIED, Grid
 from . import map_yaml
 from .atomic import write_files
 from .map_yaml import MapYaml, read_map_yaml, stated_image
-from .pictures import WHITE, encode_picture, read_picture, to_grey
-from .reading import reading
+from .pictures import encode_picture, read_picture
 from .shades import (
     FLOOR_SHADE,
     UNKNOWN_SHADE,
     WALL_SHADE,
     count_shades,
-    faint_shades,
-    guessed_reading,
-    stated_reading,
     to_shades,
 )
 
@@ -48,33 +39,6 @@ class Stage(NamedTuple):
 
 
 RAW = Stage()
-
-
-def load_map(
-    path: str | os.PathLike[str],
-    *,
-    resolution: float = IMAGE_DEFAULTS.resolution,
-    faint_marks: bool = False,
-) -> Grid:
-    """Read a map's YAML with its image, or a bare image at `resolution` metres a cell.
-
-    nav2 reads a dark grey as unknown. With `faint_marks`, it is an obstacle where it lies amid the
-    floor, so that cleaning does not take a faint wall for a streak between rays.
-    """
-    path = Path(path)
-    if path.suffix.lower() in map_yaml.SUFFIXES:
-        return _described_map(read_map_yaml(path), faint_marks)
-    pixels = read_picture(path)
-    with reading(path):
-        return bare_map(pixels, resolution, faint_marks=faint_marks)
-
-
-def bare_map(pixels: Pixels, resolution: float, *, faint_marks: bool = False) -> Grid:
-    """Read a picture that has no YAML. Its lower left corner is the origin."""
-    grey = to_grey(pixels)
-    table = guessed_reading(grey)
-    grid = Grid(_to_cells(pixels, grey, table), resolution)
-    return _with_faint_marks(grid, grey, table) if faint_marks else grid
 
 
 def save_map(
@@ -150,31 +114,6 @@ def refuse_replacing_a_map_image(path: Path) -> None:
 
 def _has_content(path: Path) -> bool:
     return os.path.isfile(path) and path.stat().st_size > 0  # noqa: PTH113 - Path's can raise
-
-
-def _described_map(keys: MapYaml, faint_marks: bool) -> Grid:
-    pixels = read_picture(keys.image)
-    grey = to_grey(pixels)
-    table = stated_reading(grey, keys)
-    grid = Grid(_to_cells(pixels, grey, table), keys.resolution, keys.origin)
-    if faint_marks and keys.mode == "trinary":
-        return _with_faint_marks(grid, *((~grey, table[::-1]) if keys.negate else (grey, table)))
-    return grid
-
-
-def _with_faint_marks(grid: Grid, grey: Pixels, table: Cells) -> Grid:
-    shades = faint_shades(grey, table)
-    if not shades.any():
-        return grid
-    faint = shades[grey[::-1]] & narrow_parts(grid.cells != FREE, Scale(grid.resolution))
-    return grid.with_cells(np.where(faint, OCCUPIED, grid.cells))
-
-
-def _to_cells(pixels: Pixels, grey: Pixels, table: Cells) -> Pixels:
-    cells: Pixels = cv2.LUT(grey, table)
-    if pixels.shape[2:] == (4,):
-        cells[pixels[..., 3] < WHITE] = UNKNOWN
-    return cv2.flip(cells, 0, cells)
 
 
 def _encode(grid: Grid, image_path: Path) -> tuple[MapYaml, bytes]:

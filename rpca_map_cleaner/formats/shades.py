@@ -5,15 +5,14 @@ import logging
 import cv2
 import numpy as np
 
-from ..arrays import Cells, Mask, Pixels
+from ..arrays import Cells, Pixels
 from ..grid import FREE, OCCUPIED, UNKNOWN
 from .map_yaml import OCCUPIED_THRESH, MapYaml
-from .pictures import JPEG_SUFFIXES, WHITE
+from .pictures import JPEG_SUFFIXES, WHITE, to_grey
 
 WALL_SHADE, UNKNOWN_SHADE, FLOOR_SHADE = 0, 205, 254  # as nav2's saver writes them
 LIGHTEST_PAINT = 240  # anything lighter is off-white floor
 SAVED_GREY_DRIFT = 3  # shades by which an editor, JPEG or another bit depth moves grey 205
-FAINT_MARGIN = 24  # shades darker than the unexplored; more than JPEG adds beside white
 MASK_FREE_THRESH = 0.01  # Nav2's masks have at most this, so that every shade is a value
 MIN_PAINT_SHARE = 0.005  # of the picture; soft edges spread over many shades and stay below it
 
@@ -51,20 +50,21 @@ def guessed_reading(grey: Pixels) -> Cells:
     return table
 
 
-def faint_shades(grey: Pixels, reading: Cells) -> Mask:
-    """Tell which shades are read as unknown, yet are clearly darker than the unexplored space."""
-    counts = count_shades(grey)
-    is_darker = (_main_grey(counts) or UNKNOWN_SHADE) - FAINT_MARGIN > _SHADES
-    return np.asarray(is_darker & (reading == UNKNOWN) & (counts > 0))
-
-
 def unknown_paint(grey: Pixels) -> int | None:
     """Return the grey that fills the unexplored space, if the picture has one."""
     return _main_grey(count_shades(grey))
 
 
+def to_cells(pixels: Pixels, reading: Cells) -> Pixels:
+    """Return the cells of a map's picture, lowest y first. What is not opaque is unknown."""
+    cells: Pixels = cv2.LUT(to_grey(pixels), reading)
+    if pixels.shape[2:] == (4,):
+        cells[pixels[..., 3] < WHITE] = UNKNOWN
+    return cv2.flip(cells, 0, cells)
+
+
 def to_shades(cells: Cells) -> Pixels:
-    """Draw trinary cells as nav2's saver does, with the highest y in the top row."""
+    """Return trinary cells in the shades of nav2's saver, with the highest y in the top row."""
     table = np.full(WHITE + 1, UNKNOWN_SHADE, np.uint8)
     table[[FREE, OCCUPIED]] = FLOOR_SHADE, WALL_SHADE
     shades: Pixels = cv2.LUT(cells.view(np.uint8), table)

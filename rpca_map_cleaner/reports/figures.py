@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import OutputError, optional_import
-from ..formats.frames import Frames
+from ..loading.frames import Frames
 from ..lowrank.pca import Components
 from ..lowrank.pursuit import Decomposition
 from ..lowrank.recognition import Recognition

@@ -11,7 +11,7 @@ from rclpy.node import Node
 from sensor_msgs.msg import Image, LaserScan
 from tf2_msgs.msg import TFMessage
 
-from ..formats.maps import load_map
+from ..loading.maps import load_map
 from ..sim.buildings import office
 from ..sim.lidar import BUSY_DAY, Lidar, SimulatedScan, sweeps
 from ..sim.odometry import Odometer

@@ -11,8 +11,8 @@ from ..errors import InputError
 from ..evidence.scans.settings import ScanSettings
 from ..evidence.visits.upkeep import Upkeep
 from ..evidence.visits.visit import Visit
-from ..formats.maps import load_map
 from ..grid import OCCUPIED, Grid
+from ..loading.maps import load_map
 from ..tracking.bending import Placement
 from ..tracking.frames import MAP
 from ..tracking.planar import AT_REST

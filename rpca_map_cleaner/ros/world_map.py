@@ -7,8 +7,8 @@ from rclpy.node import Node
 from tf2_msgs.msg import TFMessage
 
 from ..cleaning.straighten import turned
-from ..formats.maps import load_map
 from ..grid import Pose
+from ..loading.maps import load_map
 from ..transforms import Rigid, Transform
 from .clock import steady_timer
 from .messages import grid_message, header_message, tf_message

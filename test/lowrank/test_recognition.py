@@ -1,6 +1,6 @@
 import numpy as np
 
-from rpca_map_cleaner.formats.frames import THUMBNAIL, read_pictures
+from rpca_map_cleaner.loading.frames import THUMBNAIL, read_pictures
 from rpca_map_cleaner.lowrank.recognition import Gallery, Verdict
 
 

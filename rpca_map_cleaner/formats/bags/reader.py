@@ -4,7 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -60,11 +60,7 @@ class Bag:
         for connection in self.connections:
             sizes[_name_and_kind(connection)] += connection.msgcount
         self._topics = {key: Topic(*key, size) for key, size in sorted(sizes.items()) if size}
-
-    @property
-    def topics(self) -> list[Topic]:
-        """The topics that have messages, by name."""
-        return list(self._topics.values())
+        self.topics = list(self._topics.values())
 
     def records(self, topics: Collection[Topic]) -> Iterator[Record]:
         """Yield the messages of `topics` undecoded, in the order in which they were recorded."""
@@ -105,9 +101,9 @@ class Bag:
             self.damaged.add((record.topic.name, record.time))
             return None
 
-    def messages(self, topic: Topic) -> Iterator[Message]:
-        """Yield the intact messages of one topic."""
-        return filter(None, map(self.intact, self.records([topic])))
+    def messages(self, topic: Topic, every: int = 1) -> Iterator[Message]:
+        """Yield the intact messages of one topic. Those that are skipped are not decoded."""
+        return filter(None, map(self.intact, islice(self.records([topic]), 0, None, every)))
 
     def first(self, topic: Topic) -> Message:
         """Return a topic's first message."""

@@ -1,16 +1,18 @@
 """Read a bag's scans and poses as one stream, on one clock."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from statistics import median, mode
 
-from ...scan import Scan, frame_name, stamp_seconds
-from ...transforms import Rigid, Transform
-from .copying import BagCopy
+from tqdm import tqdm
+
+from ..formats.bags.copying import BagCopy
+from ..formats.bags.reader import Bag, Record, Topic
+from ..scan import Scan, frame_name, stamp_seconds
+from ..transforms import Rigid, Transform
 from .poses import PoseSource
-from .reader import Bag, Record, Topic
 
 SURVEYED_SCANS = 25
 OTHER_CLOCK = 2.0  # seconds by which two streams' stamps may lag the recorder differently
@@ -19,12 +21,7 @@ log = logging.getLogger(__name__)
 
 
 def replay(
-    bag: Bag,
-    topics: list[Topic],
-    *,
-    progress: Callable[[Iterable[Record], int], Iterable[Record]],
-    mount: Rigid | None = None,
-    copy: BagCopy | None = None,
+    bag: Bag, topics: list[Topic], mount: Rigid | None, copy: BagCopy | None
 ) -> Iterator[Scan | Transform]:
     """Yield the scans on `topics`, with their records as `source`, and their robot's TF.
 
@@ -41,7 +38,7 @@ def replay(
 
     yield from poses.static
     read = bag.topics if copy else [*topics, *poses.topics]
-    for record in progress(bag.records(read), sum(topic.size for topic in read)):
+    for record in records_with_bar(bag, read):
         if record.topic in topics and (message := bag.intact(record)):
             scan = Scan.from_message(message)
             yield replace(scan, stamp=stamp(scan.stamp, record), source=record)
@@ -52,6 +49,12 @@ def replay(
             yield from (
                 link._replace(stamp=stamp(link.stamp, record)) for link in poses.transforms(record)
             )
+
+
+def records_with_bar(bag: Bag, topics: list[Topic]) -> Iterable[Record]:
+    """Return the records of `topics`, which show their progress if stderr is a terminal."""
+    total = sum(topic.size for topic in topics)
+    return tqdm(bag.records(topics), total=total, disable=None, leave=False, unit=" messages")
 
 
 def frame_of(bag: Bag, topic: Topic) -> str:

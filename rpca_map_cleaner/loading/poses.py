@@ -6,14 +6,15 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import PurePosixPath
 
-from ...errors import InputError
-from ...scan import frame_name, stamp_seconds
-from ...tracking.frames import is_world, of_same_robot
-from ...transforms import Rigid, Transform, TransformBuffer
-from ..messages import Message
-from .reader import ODOMETRY, TRANSFORMS, Bag, Record, Topic
+from ..errors import InputError
+from ..formats.bags.reader import ODOMETRY, TRANSFORMS, Bag, Record, Topic
+from ..formats.messages import Message
+from ..scan import frame_name, stamp_seconds
+from ..tracking.frames import is_world, of_same_robot
+from ..transforms import Rigid, Transform, TransformBuffer
 
 SURVEYED_MESSAGES = 3000  # of /tf: enough to meet every link of a robot that is running
+SURVEYED_ODOMETRY = 50  # messages: enough to tell which clock they are on
 BASE_FRAMES = ("base_link", "base_footprint")
 
 log = logging.getLogger(__name__)
@@ -34,15 +35,9 @@ class PoseSource:
         self.static = _last(
             link for record in bag.records(static) for link in self.transforms(record, True)
         )
-        early = [
-            (link, record.time)
-            for record in islice(bag.records(self.topics), SURVEYED_MESSAGES)
-            for link in self.transforms(record)
-        ]
+        early = self._first_links(self.topics, SURVEYED_MESSAGES)
         moving = _last(link for link, _ in early)
-        odometry = _odometry_topic(
-            _of_robot(scans, [t for t in bag.topics if t.kind == ODOMETRY], bag)
-        )
+        odometry = _odometry_topic(bag, scans)
         driven = [_odometry_link(bag.first(odometry))] if odometry else []
         if mount:
             base = _base_frame(self.static + moving, driven + moving, laser)
@@ -53,11 +48,7 @@ class PoseSource:
         if odometry and not self._reaches_world(driven[0], laser):
             log.info("poses come from %s, since TF has none", odometry.name)
             self.topics.append(odometry)
-            early = [
-                (link, record.time)
-                for record in islice(bag.records([odometry]), 50)
-                for link in self.transforms(record)
-            ]
+            early = self._first_links([odometry], SURVEYED_ODOMETRY)
         self.early = [
             (link.stamp, time)
             for link, time in early
@@ -75,6 +66,11 @@ class PoseSource:
             for link in message.transforms
             if frame_name(link.child_frame_id) != self._replaced
         ]
+
+    def _first_links(self, topics: list[Topic], count: int) -> list[tuple[Transform, int]]:
+        """Return the transforms in the first `count` records, each with its record time."""
+        records = islice(self._bag.records(topics), count)
+        return [(link, record.time) for record in records for link in self.transforms(record)]
 
     def _reaches_world(self, odometry: Transform, laser: str) -> bool:
         """Say whether TF moves the robot. A link from `map` to the odometry's frame does not."""
@@ -106,8 +102,9 @@ def _of_robot(scans: Topic, topics: list[Topic], bag: Bag) -> list[Topic]:
     return [topic for topic in own if shared(topic, scans) == max(shared(t, scans) for t in own)]
 
 
-def _odometry_topic(topics: list[Topic]) -> Topic | None:
+def _odometry_topic(bag: Bag, scans: Topic) -> Topic | None:
     """Prefer a filter's output to the wheels', and those to any other."""
+    topics = _of_robot(scans, [topic for topic in bag.topics if topic.kind == ODOMETRY], bag)
     usual = [t for name in ("/odometry/filtered", "/odom") for t in topics if t.name.endswith(name)]
     return min(usual[:1] or topics, default=None)
 

@@ -5,8 +5,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from rpca_map_cleaner.cli.main import main
 from rpca_map_cleaner.errors import InputError
-from rpca_map_cleaner.formats import frames
-from rpca_map_cleaner.formats.frames import read_frames
+from rpca_map_cleaner.loading import frames
+from rpca_map_cleaner.loading.frames import read_frames
 
 SHADES = [10, 60, 110, 160, 210]
 PICTURES = np.array([np.full((16, 32), shade, np.uint8) for shade in SHADES])

@@ -1,6 +1,5 @@
-"""Read a picture, an array, a folder of pictures, a video or a bag as one matrix."""
+"""A picture, an array, a folder of pictures, a video or a bag as one matrix, for the toolbox."""
 
-import io
 import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -12,15 +11,15 @@ import numpy as np
 
 from ..arrays import Floats, Mask, Pixels
 from ..errors import InputError
+from ..formats import videos
+from ..formats.bags.files import storage_files
+from ..formats.messages import picture_from_message
+from ..formats.npy import read_array
+from ..formats.pictures import pictures_in, read_picture, to_grey
+from ..formats.reading import reading
 from ..lowrank.checks import real_matrices, require_finite
 from ..scan import Scan
-from .bags.files import storage_files
-from .messages import picture_from_message
-from .pictures import pictures_in, read_picture, to_grey
-from .quiet import codecs_silenced
-from .reading import reading
 
-VIDEO_SUFFIXES = (".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".ogv", ".webm")
 THUMBNAIL = 64  # pixels a side at which pictures are compared: nearby dots then overlap
 MAX_ENTRIES = 100_000_000  # decomposing takes about 70 bytes for each
 
@@ -52,10 +51,11 @@ def read_frames(path: Path, *, every: int = 1, size: int | None = None, topic: s
             raise InputError(f"{path}: holds neither pictures nor a bag")
         return read_pictures(paths, size)
     if path.suffix.lower() == ".npy":
-        return _read_array(path, every, size)
-    if path.suffix.lower() in VIDEO_SUFFIXES:
         with reading(path):
-            return _stack(_numbered(islice(_video_frames(path), 0, None, every)), size)
+            return _stack_array(read_array(path), every, size)
+    if path.suffix.lower() in videos.SUFFIXES:
+        with reading(path):
+            return _stack(_numbered(islice(videos.read_video(path), 0, None, every)), size)
     picture = _shrunk(to_grey(read_picture(path)), size)
     with reading(path):
         _check_size(picture.size)
@@ -90,25 +90,13 @@ def _shrunk(picture: Pixels, size: int | None) -> Floats:
     return small
 
 
-def encode_array(array: Floats) -> bytes:
-    """Return the bytes of a .npy file."""
-    file = io.BytesIO()
-    np.save(file, array)
-    return file.getvalue()
-
-
-def _read_array(path: Path, every: int, size: int | None) -> Frames:
-    with reading(path):
-        try:  # mapped, so that a header cannot claim more than the file has
-            stored = np.lib.format.open_memmap(path, mode="r")
-        except (ValueError, EOFError) as error:
-            raise InputError("is cut off, or is not a .npy array of numbers") from error
-        if stored.ndim not in (2, 3) or stored.size == 0:
-            raise InputError(f"has shape {stored.shape}; save a matrix, or (frames, rows, columns)")
-        if stored.ndim == 3:
-            return _stack(_numbered(map(_finite, stored[::every])), size, is_grey=False)
-        _check_size(stored[:, ::every].size)
-        return Frames(_finite(stored[:, ::every]))
+def _stack_array(stored: Pixels, every: int, size: int | None) -> Frames:
+    if stored.ndim not in (2, 3) or stored.size == 0:
+        raise InputError(f"has shape {stored.shape}; save a matrix, or (frames, rows, columns)")
+    if stored.ndim == 3:
+        return _stack(_numbered(map(_finite, stored[::every])), size, is_grey=False)
+    _check_size(stored[:, ::every].size)
+    return Frames(_finite(stored[:, ::every]))
 
 
 def _finite(stored: Pixels) -> Floats:
@@ -117,36 +105,15 @@ def _finite(stored: Pixels) -> Floats:
     return matrix
 
 
-def _video_frames(path: Path) -> Iterator[Pixels]:
-    path.open("rb").close()  # a missing file is not a damaged one
-    with codecs_silenced():
-        video = cv2.VideoCapture(str(path.resolve()))
-    try:
-        stated, count = int(video.get(cv2.CAP_PROP_FRAME_COUNT)), 0
-        while True:
-            with codecs_silenced():
-                is_read, frame = video.read()
-            if not is_read:
-                break
-            count += 1
-            yield to_grey(frame)
-    finally:
-        video.release()
-    if count == 0:
-        raise InputError("is damaged, or is not a video that OpenCV can decode")
-    if count < stated:
-        log.warning("%s: only %d of its %d frames could be read", path, count, stated)
-
-
 def _read_bag(path: Path, every: int, size: int | None, name: str) -> Frames:
-    from .bags.reader import GRID, SCAN, open_bag  # only bags need rosbags
+    from ..formats.bags.reader import GRID, SCAN, open_bag  # only bags need rosbags
 
     with reading(path), open_bag(path) as bag:
         topic = bag.choose_topic(name)
         if topic.kind == GRID:
             raise InputError(f"{topic.name} holds maps, not scans; use rpca-map clean")
         log.info("%s: reading %s", path, topic.name)
-        messages = filter(None, map(bag.intact, islice(bag.records([topic]), 0, None, every)))
+        messages = bag.messages(topic, every=every)
         if topic.kind == SCAN:
             return _stack_scans(map(Scan.from_message, messages))
         return _stack(_numbered(to_grey(picture_from_message(m)) for m in messages), size)

@@ -1,0 +1,69 @@
+"""A map's files as a grid, on request with the faint marks that nav2 would miss."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Cells, Pixels
+from ..cleaning.evidence import Scale
+from ..cleaning.streaks import narrow_parts
+from ..evidence.pictures.settings import IMAGE_DEFAULTS
+from ..formats import map_yaml
+from ..formats.pictures import read_picture, to_grey
+from ..formats.reading import reading
+from ..formats.shades import (
+    UNKNOWN_SHADE,
+    count_shades,
+    guessed_reading,
+    stated_reading,
+    to_cells,
+    unknown_paint,
+)
+from ..grid import FREE, OCCUPIED, UNKNOWN, Grid
+
+FAINT_MARGIN = 24  # shades darker than the unexplored; more than JPEG adds beside white
+
+
+def load_map(
+    path: str | os.PathLike[str],
+    *,
+    resolution: float = IMAGE_DEFAULTS.resolution,
+    faint_marks: bool = False,
+) -> Grid:
+    """Read a map's YAML with its image, or a bare image at `resolution` metres a cell.
+
+    nav2 reads a dark grey as unknown. With `faint_marks`, it is an obstacle where it lies amid the
+    floor, so that cleaning does not take a faint wall for a streak between rays.
+    """
+    path = Path(path)
+    if path.suffix.lower() not in map_yaml.SUFFIXES:
+        pixels = read_picture(path)
+        with reading(path):
+            return bare_map(pixels, resolution, faint_marks=faint_marks)
+    keys = map_yaml.read_map_yaml(path)
+    pixels = read_picture(keys.image)
+    grey = to_grey(pixels)
+    table = stated_reading(grey, keys)
+    grid = Grid(to_cells(pixels, table), keys.resolution, keys.origin)
+    if faint_marks and keys.mode == "trinary":
+        return _with_faint_marks(grid, *((~grey, table[::-1]) if keys.negate else (grey, table)))
+    return grid
+
+
+def bare_map(pixels: Pixels, resolution: float, *, faint_marks: bool = False) -> Grid:
+    """Read a picture that has no YAML. Its lower left corner is the origin."""
+    grey = to_grey(pixels)
+    table = guessed_reading(grey)
+    grid = Grid(to_cells(pixels, table), resolution)
+    return _with_faint_marks(grid, grey, table) if faint_marks else grid
+
+
+def _with_faint_marks(grid: Grid, grey: Pixels, table: Cells) -> Grid:
+    """A faint shade is read as unknown, yet is clearly darker than the unexplored space."""
+    is_faint = (table == UNKNOWN) & (count_shades(grey) > 0)
+    is_faint[(unknown_paint(grey) or UNKNOWN_SHADE) - FAINT_MARGIN :] = False
+    if not is_faint.any():
+        return grid
+    marks = is_faint[grey[::-1]] & narrow_parts(grid.cells != FREE, Scale(grid.resolution))
+    return grid.with_cells(np.where(marks, OCCUPIED, grid.cells))
