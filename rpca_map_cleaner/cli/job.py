@@ -14,11 +14,12 @@ from ..errors import InputError
 from ..formats.atomic import refuse_overwriting
 from ..formats.belongings import input_files
 from ..formats.edits import keepout_path, keepout_to_write
-from ..formats.maps import map_paths, refuse_replacing_a_map_image, refuse_replacing_other_files
+from ..formats.maps import map_paths, refuse_replacing_other_files
 from ..formats.pictures import encode_picture
 from ..formats.trajectory import refuse_replacing_other_text, tum_text
 from ..grid import FREE, Grid
 from ..reports.changes import CHANGES, count_changes, draw_report, floor_areas, open_share
+from ..reports.panels import refuse_replacing_other_picture
 from .inputs import add_input_arguments, clean_input, load_input, read_mask
 
 Summary = dict[str, Any]
@@ -68,7 +69,7 @@ def check_outputs(jobs: list[Job], arguments: Namespace) -> None:
         refuse_replacing_other_files(path)
     for path in reports:
         encode_picture(np.zeros((1, 1, 3), np.uint8), path)  # a wrong suffix fails now
-        refuse_replacing_a_map_image(path)
+        refuse_replacing_other_picture(path)
     if flag("trajectory"):
         refuse_replacing_other_text(arguments.trajectory)
 

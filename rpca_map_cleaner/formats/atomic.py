@@ -61,6 +61,11 @@ def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
         taken.add(identity)
 
 
+def has_content(path: Path) -> bool:
+    """Say whether anything would be lost if `path` were replaced."""
+    return os.path.isfile(path) and path.stat().st_size > 0  # noqa: PTH113 - Path's can raise
+
+
 def _identity(path: Path) -> object:
     real = os.path.realpath(path)  # also sees through `missing/..`, which stat does not
     try:

@@ -12,7 +12,7 @@ import numpy as np
 from ..errors import InputError, MapCleanerError, OutputError
 from ..grid import FREE, OCCUPIED, Grid
 from . import map_yaml
-from .atomic import write_files
+from .atomic import has_content, write_files
 from .map_yaml import MapYaml, read_map_yaml, stated_image
 from .pictures import encode_picture, read_picture
 from .shades import (
@@ -94,26 +94,17 @@ def refuse_replacing_other_files(path: Path) -> None:
     """Raise if a map saved as `path` would replace anything but an earlier map of that name."""
     image_path, yaml_path = map_paths(path)
     image_name = stated_image(yaml_path)
-    if _has_content(yaml_path) and not image_name:
+    if has_content(yaml_path) and not image_name:
         raise OutputError(f"{yaml_path}: is not a map, so it is not replaced; choose another name")
-    if not _has_content(image_path) or image_name == image_path.name:
+    if not has_content(image_path) or image_name == image_path.name:
         return
-    refuse_replacing_a_map_image(image_path)
+    for other in image_path.parent.glob("*"):
+        if other.suffix.lower() in map_yaml.SUFFIXES and stated_image(other) == image_path.name:
+            raise OutputError(f"{image_path}: is the image of {other.name}; choose another name")
     with suppress(InputError):  # a killed save can leave its image without a YAML that names it
         if np.isin(read_picture(image_path), [WALL_SHADE, UNKNOWN_SHADE, FLOOR_SHADE]).all():
             return
     raise OutputError(f"{image_path}: is not a map, so it is not replaced; choose another name")
-
-
-def refuse_replacing_a_map_image(path: Path) -> None:
-    """Raise if a map's YAML in the same folder names the file at `path`."""
-    for other in path.parent.glob("*") if _has_content(path) else ():
-        if other.suffix.lower() in map_yaml.SUFFIXES and stated_image(other) == path.name:
-            raise OutputError(f"{path}: is the image of {other.name}; choose another name")
-
-
-def _has_content(path: Path) -> bool:
-    return os.path.isfile(path) and path.stat().st_size > 0  # noqa: PTH113 - Path's can raise
 
 
 def _encode(grid: Grid, image_path: Path) -> tuple[MapYaml, bytes]:

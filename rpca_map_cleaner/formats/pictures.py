@@ -16,6 +16,7 @@ from .reading import reading
 JPEG_SUFFIXES = (".jpg", ".jpeg")
 SUFFIXES = (".pgm", ".png", ".bmp", ".ppm", ".pbm", ".pnm", ".tif", ".tiff", *JPEG_SUFFIXES)
 WHITE = 255
+JPEG_NOISE = 24  # shades; more than JPEG adds beside white
 
 # Magic number, then width, height and maxval, with comments anywhere between them.
 _PNM_HEADER = re.compile(rb"P([2356])(?:(?:\s|#[^\r\n]*[\r\n])+(\d{1,10})\b){3}")

@@ -1,13 +1,14 @@
 """Trajectories in the TUM format: a line for each pose, as `stamp x y z qx qy qz qw`."""
 
 import re
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from ..arrays import Floats, Points
 from ..errors import OutputError
+from .atomic import has_content
+from .reading import reading
 
 _POSES = re.compile(rb"(#.*\n)?[-+.e\d\s]*")
 
@@ -21,10 +22,9 @@ def tum_text(stamps: Floats, places: Points, headings: Floats) -> bytes:
 
 def refuse_replacing_other_text(path: Path) -> None:
     """Raise if `path` holds anything but a trajectory."""
-    start = b""
-    with suppress(OSError):
-        if path.is_file():  # reading a pipe or a terminal would wait for ever
-            with path.open("rb") as file:
-                start = file.read(4096)
+    if not has_content(path):  # reading a pipe or a terminal would wait for ever
+        return
+    with reading(path), path.open("rb") as file:
+        start = file.read(4096)
     if not _POSES.fullmatch(start):
         raise OutputError(f"{path}: is no trajectory, so it is not replaced; choose another name")

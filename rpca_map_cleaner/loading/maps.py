@@ -10,7 +10,7 @@ from ..cleaning.evidence import Scale
 from ..cleaning.streaks import narrow_parts
 from ..evidence.pictures.settings import IMAGE_DEFAULTS
 from ..formats import map_yaml
-from ..formats.pictures import read_picture, to_grey
+from ..formats.pictures import JPEG_NOISE, read_picture, to_grey
 from ..formats.reading import reading
 from ..formats.shades import (
     UNKNOWN_SHADE,
@@ -21,8 +21,6 @@ from ..formats.shades import (
     unknown_paint,
 )
 from ..grid import FREE, OCCUPIED, UNKNOWN, Grid
-
-FAINT_MARGIN = 24  # shades darker than the unexplored; more than JPEG adds beside white
 
 
 def load_map(
@@ -62,7 +60,7 @@ def bare_map(pixels: Pixels, resolution: float, *, faint_marks: bool = False) ->
 def _with_faint_marks(grid: Grid, grey: Pixels, table: Cells) -> Grid:
     """A faint shade is read as unknown, yet is clearly darker than the unexplored space."""
     is_faint = (table == UNKNOWN) & (count_shades(grey) > 0)
-    is_faint[(unknown_paint(grey) or UNKNOWN_SHADE) - FAINT_MARGIN :] = False
+    is_faint[(unknown_paint(grey) or UNKNOWN_SHADE) - JPEG_NOISE :] = False
     if not is_faint.any():
         return grid
     marks = is_faint[grey[::-1]] & narrow_parts(grid.cells != FREE, Scale(grid.resolution))

@@ -1,14 +1,20 @@
 """The parts that a report's picture is made of."""
 
+from contextlib import suppress
+from pathlib import Path
+
 import cv2
 import numpy as np
 
 from ..arrays import Mask, Pixels
-from ..formats.pictures import WHITE
+from ..errors import InputError, OutputError
+from ..formats.atomic import has_content
+from ..formats.pictures import JPEG_NOISE, WHITE, read_picture, to_grey
 from ..formats.shades import UNKNOWN_SHADE
 
 PANEL_SIDES = (600, 1600)  # pixels: a smaller map is enlarged, a larger one reduced
 LINE = 30  # pixels for a line of text
+GAP = 4  # pixels beside a panel's frame
 MAGENTA = (200, 0, 200)
 FONT, FONT_SCALE = cv2.FONT_HERSHEY_SIMPLEX, 0.55
 
@@ -40,9 +46,22 @@ def titled(panel: Pixels, title: str) -> Pixels:
     """Return `panel` in a frame, under `title`."""
     spare = max(PANEL_SIDES[0] - panel.shape[1], 0)
     framed = np.pad(panel, ((1, 1), (1, 1), (0, 0)), constant_values=UNKNOWN_SHADE)
-    framed = np.pad(framed, ((LINE, 4), (4, 4 + spare), (0, 0)), constant_values=WHITE)
+    framed = np.pad(framed, ((LINE, GAP), (GAP, GAP + spare), (0, 0)), constant_values=WHITE)
     _write(framed, title, 6)
     return framed
+
+
+def refuse_replacing_other_picture(path: Path) -> None:
+    """Raise unless `path` is free or an earlier report, known by the corner of its first frame."""
+    if not has_content(path):
+        return
+    window = np.s_[: LINE + 2, : GAP + 1]
+    ours = to_grey(titled(np.zeros((1, 1, 3), np.uint8), ""))[window]
+    with suppress(InputError):
+        found = to_grey(read_picture(path))[window]
+        if found.shape == ours.shape and cv2.absdiff(found, ours).max() < JPEG_NOISE:
+            return
+    raise OutputError(f"{path}: is not a report, so it is not replaced; choose another name")
 
 
 def legend(keys: dict[str, Colour], width: int) -> Pixels:

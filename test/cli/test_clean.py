@@ -55,6 +55,17 @@ def test_result_is_the_librarys_and_the_changes_are_told(run, room):
     assert (summary["changed"], summary["obstacles_removed"], summary["width"]) == (2, 2, 120)
 
 
+@pytest.mark.parametrize("name", ["report.png", "report.jpg"])
+def test_a_report_replaces_only_a_report(run, name):
+    for flag in ("--finish", "--no-finish"):
+        run(f"map.yaml -o a.yaml --report {name} {flag}")
+    for photo in (np.full((900, 900), 255, np.uint8), np.zeros((9, 9), np.uint8), None):
+        content = b"notes" if photo is None else cv2.imencode(name[-4:], photo)[1].tobytes()
+        Path(name).write_bytes(content)
+        assert f"{name}: is not a report" in run(f"map.yaml -o a.yaml --report {name}", code=1)
+        assert Path(name).read_bytes() == content
+
+
 def test_bare_image_states_its_resolution(run):
     assert "0.1 m (--resolution)" in run("map.pgm -o a.yaml --resolution 0.1")
     assert load_map("a.yaml").resolution == 0.1

@@ -69,7 +69,7 @@ def test_the_command_the_export_and_python_agree(run, room):
     [
         ("--edits edits.yaml", "a_keepout.yaml: is not a map"),
         ("--trajectory a_keepout.yaml", "is no trajectory"),
-        ("--report other.png", "is the image of other.yaml"),
+        ("--report other.png", "other.png: is not a report"),
     ],
 )
 def test_no_side_output_replaces_a_file_of_another_kind(run, room, flags, cause):
