@@ -1,6 +1,5 @@
 """Turn anything that `clean` and `export` take into a grid."""
 
-import logging
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,7 +8,6 @@ import numpy as np
 
 from ..arrays import Mask
 from ..cleaning.edits.entries import NO_EDITS, Edits
-from ..cleaning.pipeline import Cleaned
 from ..cleaning.settings import Settings
 from ..cleaning.zones import has_zones
 from ..errors import InputError
@@ -20,7 +18,6 @@ from ..formats import map_yaml
 from ..formats.bags.files import storage_files
 from ..formats.edits import load_edits
 from ..formats.pictures import WHITE, read_picture, to_grey
-from ..formats.reading import reading
 from ..grid import Grid
 from ..loading.maps import load_map
 from .flags import add_settings, read_settings
@@ -30,8 +27,6 @@ if TYPE_CHECKING:
     from ..tracking.alignment import Target
 
 INPUT_HELP = "a map's YAML or bare image, a rosbag, a rendered scan, or a folder of rendered scans"
-
-log = logging.getLogger(__name__)
 
 
 def add_input_arguments(parser: ArgumentParser) -> None:
@@ -66,17 +61,6 @@ def read_choices(path: Path | None, arguments: Namespace) -> tuple[Edits, Settin
     """Return the edits at `path`, and the settings: the flags, or else those stored with them."""
     edits = load_edits(path) if path else NO_EDITS
     return edits, read_settings(arguments, Settings, edits.settings)
-
-
-def clean_input(
-    path: Path, source: Source, settings: Settings, edits: Edits, protect: Mask | None = None
-) -> Cleaned:
-    """Clean the input that was read from `path`, and tell of the edits that miss it."""
-    with reading(path):
-        cleaned = source.cleaned(settings, protect, edits)
-    for note in cleaned.notes:
-        log.info("%s: %s", path, note)
-    return cleaned
 
 
 def load_input(

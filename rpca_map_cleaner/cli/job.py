@@ -1,5 +1,6 @@
 """One input, cleaned as the flags say, and its summary. `clean` and `export` save the result."""
 
+import logging
 import math
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..cleaning.edits.entries import Edits
+from ..cleaning.pipeline import Cleaned
 from ..cleaning.settings import Settings
 from ..cleaning.straighten import straighten, turned
 from ..errors import InputError
@@ -16,13 +18,16 @@ from ..formats.belongings import input_files
 from ..formats.edits import keepout_path, keepout_to_write
 from ..formats.maps import map_paths, refuse_replacing_other_files
 from ..formats.pictures import encode_picture
+from ..formats.reading import reading
 from ..formats.trajectory import refuse_replacing_other_text, tum_text
 from ..grid import FREE, Grid
 from ..reports.changes import CHANGES, count_changes, draw_report, floor_areas, open_share
 from ..reports.panels import refuse_replacing_other_picture
-from .inputs import add_input_arguments, clean_input, load_input, read_mask
+from .inputs import add_input_arguments, load_input, read_mask
 
 Summary = dict[str, Any]
+
+log = logging.getLogger(__name__)
 
 
 class Job(NamedTuple):
@@ -82,8 +87,14 @@ def outcome_of(
     if arguments.trajectory and track is None:
         raise InputError(f"{job.input}: --trajectory needs a bag of scans as the input")
     protect = read_mask(arguments.protect, source.grid) if arguments.protect else None
-    kept = np.ones(source.grid.cells.shape, bool) if is_final else protect
-    cleaned = clean_input(job.input, source, settings, edits, kept)
+    if is_final and not (arguments.edits or job.report):
+        cleaned = Cleaned(source.grid.trinary(), source.grid.trinary(), [])
+    else:
+        kept = np.ones(source.grid.cells.shape, bool) if is_final else protect
+        with reading(job.input):
+            cleaned = source.cleaned(settings, kept, edits)
+    for note in cleaned.notes:
+        log.info("%s: %s", job.input, note)
     grid, keepout, transform = cleaned.grid, cleaned.keepout, None
     if arguments.straighten:
         grid, transform = straighten(grid)

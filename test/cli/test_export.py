@@ -1,5 +1,7 @@
 import json
 import os
+import subprocess
+import sys
 from xml.etree import ElementTree
 
 import cv2
@@ -13,6 +15,7 @@ from rpca_map_cleaner.cleaning.masks import grow
 from rpca_map_cleaner.cleaning.straighten import turned
 from rpca_map_cleaner.cli.main import main
 from rpca_map_cleaner.evidence.source import Source
+from rpca_map_cleaner.formats.maps import Stage
 from rpca_map_cleaner.formats.shades import to_shades
 from rpca_map_cleaner.gazebo.solids import interiors
 from rpca_map_cleaner.grid import FREE, OCCUPIED, UNKNOWN, Grid, Pose
@@ -143,6 +146,26 @@ def test_a_finished_map_stays_as_it_is_until_it_is_painted_on(export, tmp_path):
     cv2.imwrite(str(tmp_path / "final.pgm"), to_shades(hall().cells))
     assert not export(final)
     assert open_share(load_map(tmp_path / "out/map.yaml")) == 0
+
+
+def test_a_finished_map_is_cleaned_again_only_for_a_report_or_edits(export, tmp_path):
+    final = tmp_path / "final.yaml"
+    save_map(hall(), final, stage=Stage(finished=True))
+    script = (
+        "import sys; from rpca_map_cleaner.cli.main import main;"
+        "assert main(sys.argv[1:]) == 0;"
+        "assert 'scipy' not in sys.modules"  # which no cleaning does without
+    )
+    subprocess.run(
+        [sys.executable, "-c", script, "export", final, "-o", tmp_path / "a"], check=True
+    )
+    assert not export(final, f"--report={tmp_path}/report.png")
+    assert contents(tmp_path / "out") == contents(tmp_path / "a")
+    top = cv2.imread(str(tmp_path / "report.png"), cv2.IMREAD_GRAYSCALE)[50:500]
+    assert np.array_split(top, 3, axis=1)[1].min() < 50  # L holds the walls
+    (tmp_path / "edits.yaml").write_text("edits: [wall: [[0, -2], [1, -2]]]")
+    assert not export(final, f"--edits={tmp_path}/edits.yaml")
+    assert load_map(tmp_path / "out/map.yaml") != hall()
 
 
 def test_a_reviewed_map_is_finished_with_its_edits(export, tmp_path):
