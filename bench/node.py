@@ -21,7 +21,6 @@ from tf2_msgs.msg import TFMessage
 
 from rpca_map_cleaner import Grid, clean
 from rpca_map_cleaner.ros.messages import grid_message, header_message, scan_message, tf_message
-from rpca_map_cleaner.ros.rig import Rig
 from rpca_map_cleaner.ros.topics import LATCHED, TF
 from rpca_map_cleaner.scan import stamp_seconds
 from rpca_map_cleaner.sim.buildings import office
@@ -30,6 +29,7 @@ from rpca_map_cleaner.sim.odometry import Odometer
 from rpca_map_cleaner.sim.routes import tour
 from rpca_map_cleaner.sim.survey import surveyed_map
 from rpca_map_cleaner.transforms import Rigid, Transform
+from test.node_rig import Rig
 
 from .measure import best_seconds, print_table
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from rpca_map_cleaner.ros.rig import Rig
+from test.node_rig import Rig
 
 from .measure import print_table
 from .node import Robot

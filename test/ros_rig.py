@@ -13,6 +13,7 @@ pytest.importorskip("rclpy", reason="needs ROS 2; `make test` sets it up")
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from nav_msgs.msg import OccupancyGrid
+from node_rig import Rig
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 from rclpy.serialization import serialize_message
@@ -21,7 +22,6 @@ from tf2_msgs.msg import TFMessage
 
 from rpca_map_cleaner.formats.messages import grid_from_message
 from rpca_map_cleaner.ros.messages import scan_message, tf_message
-from rpca_map_cleaner.ros.rig import Rig
 from rpca_map_cleaner.ros.topics import STATIC_TF, TF
 from rpca_map_cleaner.scan import stamp_seconds
 from rpca_map_cleaner.sim.buildings import office

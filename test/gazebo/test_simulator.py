@@ -191,13 +191,12 @@ def test_the_driven_robot_stops_at_the_wall(drive):
 
 def test_the_node_maps_the_world_that_was_exported(drive, tmp_path):
     """The recorded messages stand in for ros_gz_bridge, which has no build outside ROS."""
-    from ros_rig import Cleaner  # first, as it sets ROS up
+    from ros_rig import Cleaner, Rig  # first, as it sets ROS up
     from sensor_msgs.msg import LaserScan
     from tf2_msgs.msg import TFMessage
 
     from rpca_map_cleaner.formats.messages import grid_from_message
     from rpca_map_cleaner.ros.messages import scan_message, tf_message
-    from rpca_map_cleaner.ros.rig import Rig
 
     scans = [s for s in drive.scans if drive.track[0, 0] < s.stamp < drive.arrival()][-80:]
     with Rig() as rig:

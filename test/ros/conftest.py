@@ -5,7 +5,7 @@ import pytest
 if find_spec("rclpy"):
     from ros_rig import Cleaner, Rig
 
-    from rpca_map_cleaner.ros.rig import stop
+    from rpca_map_cleaner.ros.sandbox import stop
 else:  # a skip raised here would make pytest 7 skip every other folder too
     collect_ignore_glob = ["test_*.py"]
 

@@ -23,7 +23,7 @@ from rpca_map_cleaner.formats.messages import grid_from_message
 from rpca_map_cleaner.gazebo.export import export_world
 from rpca_map_cleaner.gazebo.settings import ExportSettings
 from rpca_map_cleaner.ros.messages import grid_message, header_message
-from rpca_map_cleaner.ros.rig import TIMEOUT, stop
+from rpca_map_cleaner.ros.sandbox import TIMEOUT, stop
 from rpca_map_cleaner.ros.topics import LATCHED
 
 pytest.importorskip("launch_ros", reason="needs the launch_ros of a sourced ROS")

@@ -22,7 +22,7 @@ from rpca_map_cleaner.formats.messages import grid_from_message
 from rpca_map_cleaner.grid import Pose
 from rpca_map_cleaner.reports.changes import open_share
 from rpca_map_cleaner.ros.messages import grid_message, header_message
-from rpca_map_cleaner.ros.rig import stop
+from rpca_map_cleaner.ros.sandbox import TIMEOUT
 from rpca_map_cleaner.ros.settings import CLEANER_GROUPS
 from rpca_map_cleaner.ros.topics import LATCHED
 from rpca_map_cleaner.sim.buildings import office
@@ -211,7 +211,8 @@ def test_the_node_answers_and_stops_in_the_middle_of_a_solve(start_cleaner, how)
         return figure(status, "solving") == "True"
 
     cleaner.next_report(is_solving)
-    assert stop(cleaner.process, how) == 0
+    cleaner.process.send_signal(how)
+    assert cleaner.process.wait(TIMEOUT) == 0
 
 
 def test_a_misspelt_parameter_is_reported_with_the_name_that_was_meant(start_cleaner):
