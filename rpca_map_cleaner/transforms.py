@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from .arrays import Floats
 from .errors import InputError
@@ -36,13 +37,13 @@ class Rigid(NamedTuple):
         cls, x: float, y: float, z: float = 0, roll: float = 0, pitch: float = 0, yaw: float = 0
     ) -> "Rigid":
         """Build one from metres and radians, as URDF gives them."""
-        turn = _rotation().from_euler("xyz", (roll, pitch, yaw))
+        turn = Rotation.from_euler("xyz", (roll, pitch, yaw))
         return cls((x, y, z), tuple(turn.as_quat().tolist()))
 
     @classmethod
     def from_matrix(cls, matrix: Floats) -> "Rigid":
         """Build one from a (4, 4) matrix."""
-        turn = _rotation().from_matrix(matrix[:3, :3])
+        turn = Rotation.from_matrix(matrix[:3, :3])
         return cls(tuple(matrix[:3, 3].tolist()), tuple(turn.as_quat().tolist()))
 
     @property
@@ -52,7 +53,7 @@ class Rigid(NamedTuple):
 
     def apart(self, other: "Rigid") -> tuple[float, float]:
         """Return the metres and the radians between two poses."""
-        start, end = map(_rotation().from_quat, (self.rotation, other.rotation))
+        start, end = map(Rotation.from_quat, (self.rotation, other.rotation))
         return math.dist(self.translation, other.translation), (start.inv() * end).magnitude()
 
     def towards(self, other: "Rigid", share: float) -> "Rigid":
@@ -217,12 +218,6 @@ class TransformBuffer:
 @lru_cache(maxsize=64)  # mounts are asked for at every scan
 def _matrix(pose: Rigid) -> Floats:
     matrix = np.eye(4)
-    matrix[:3, :3] = _rotation().from_quat(pose.rotation).as_matrix()
+    matrix[:3, :3] = Rotation.from_quat(pose.rotation).as_matrix()
     matrix[:3, 3] = pose.translation
     return matrix
-
-
-def _rotation() -> Any:
-    from scipy.spatial.transform import Rotation  # slow to import
-
-    return Rotation

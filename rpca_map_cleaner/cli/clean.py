@@ -30,8 +30,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     """Clean each input. One bad input does not stop the others."""
-    (edits, settings), jobs = read_choices(arguments.edits, arguments), _plan(arguments)
-    summaries = []
+    edits, settings = read_choices(arguments.edits, arguments)
+    jobs, summaries = _plan(arguments), []
     for job in jobs:
         try:
             summaries.append(_clean(job, settings, edits, arguments))
@@ -54,9 +54,8 @@ def _plan(arguments: Namespace) -> list[Job]:
     is_folder = not output.suffix or os.path.isdir(output)  # noqa: PTH112 - Path's can raise
     extras = arguments.write_bag or arguments.trajectory
     if len(inputs) == 1:
-        jobs = [
-            Job(inputs[0], output / f"{_names(inputs)[0]}.yaml" if is_folder else output, report)
-        ]
+        path = output / f"{_names(inputs)[0]}.yaml" if is_folder else output
+        jobs = [Job(inputs[0], path, report)]
     elif extras or (output.suffix.lower() in SUFFIXES and not is_folder):
         raise InputError(
             "with several inputs, -o names a folder, without --write-bag or --trajectory"

@@ -52,15 +52,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     """Write the folder, and say what was changed and how to open it."""
     path, folder = arguments.input, arguments.output
-    job, settings = (
-        Job(path, folder / MAP, arguments.report),
-        read_settings(arguments, ExportSettings),
-    )
+    job = Job(path, folder / MAP, arguments.report)
+    settings = read_settings(arguments, ExportSettings)
     is_cleaned, relief = not (arguments.no_clean or arguments.relief), None
     if is_cleaned:
         outcome, cleaning = _finished(job, arguments)
     else:
-        (outcome, relief), cleaning = _as_given(job, arguments), read_settings(arguments, Settings)
+        outcome, relief = _as_given(job, arguments)
+        cleaning = read_settings(arguments, Settings)
     read = filter(None, [path, arguments.edits, arguments.protect])
     with reading(path):
         exported = export_world(

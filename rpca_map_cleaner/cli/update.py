@@ -51,7 +51,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     """Merge each visit in turn. Nothing is written unless they all fit."""
-    (edits, settings), guesses = read_choices(arguments.edits, arguments), _guesses(arguments)
+    edits, settings = read_choices(arguments.edits, arguments)
+    guesses = _guesses(arguments)
     job = Job(arguments.base, arguments.output, arguments.report)
     check_outputs([job], arguments)
     base = load_input(job.input, arguments).source
@@ -67,10 +68,8 @@ def run(arguments: Namespace) -> None:
         loaded = load_input(path, arguments, target=Target(upkeep.current, guess))
         with reading(path):
             visit = Visit.of(loaded.source, settings)
-            placement = align(
-                visit.cleaned,
-                Target(upkeep.current, guess and (AT_REST if loaded.moved else guess)),
-            )
+            rough_pose = AT_REST if guess and loaded.moved else guess  # a bag has taken it up
+            placement = align(visit.cleaned, Target(upkeep.current, rough_pose))
             upkeep = upkeep.after(visit, placement, settings, edits)
         walls = visit.cleaned.walls.points
         shift, turn = nearest_pose(walls, placement.apply(walls)) @ (loaded.moved or AT_REST)
@@ -116,12 +115,10 @@ def _describe(summary: dict[str, Any]) -> str:
     for name, kind in KINDS.items():
         if things := summary[name]:
             lines.append(f"{len(things)} {kind.label}{kind.advice}:")
-            lines += [
-                "  {length:.1f} m long at ({x:.1f}, {y:.1f})".format(**t) for t in things[:LISTED]
-            ]
-            lines += [f"  and {len(things) - LISTED} smaller; --json lists all"] * (
-                len(things) > LISTED
-            )
+            for thing in things[:LISTED]:
+                lines.append("  {length:.1f} m long at ({x:.1f}, {y:.1f})".format(**thing))
+            if len(things) > LISTED:
+                lines.append(f"  and {len(things) - LISTED} smaller; --json lists all")
     if not any(summary[name] for name in KINDS):
         lines.append("nothing appeared, and nothing went")
     if summary["keepout"]:

@@ -12,14 +12,14 @@ from typing import Any
 import yaml
 
 from ..errors import InputError
-from ..grid import Pose, check_placement
+from ..grid import OCCUPIED_FROM, Pose, check_placement
 from .pictures import pictures_in
 from .reading import reading
 from .yaml_text import read_yaml
 
 SUFFIXES = (".yaml", ".yml")
 MODES = ("trinary", "scale", "raw")
-OCCUPIED_THRESH = 0.65
+OCCUPIED_THRESH = OCCUPIED_FROM / 100
 FREE_THRESH = 0.196  # just under grey 205, so that every nav2 version reads that as unknown
 MAX_BYTES = 2**16  # a map's YAML has about 150
 

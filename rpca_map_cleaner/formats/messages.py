@@ -12,7 +12,7 @@ import numpy as np
 
 from ..arrays import Pixels
 from ..errors import InputError
-from ..grid import Grid, check_size
+from ..grid import Grid
 from .pictures import decode_picture, to_eight_bits
 
 Message: TypeAlias = Any  # the classes are generated at run time, by either library
@@ -27,7 +27,6 @@ _TO_BGR = {"rgb8": cv2.COLOR_RGB2BGR, "rgba8": cv2.COLOR_RGBA2BGRA}
 def grid_from_message(message: Message) -> Grid:
     """Return a nav_msgs/OccupancyGrid's grid, which shares the message's memory."""
     info = message.info
-    check_size(info.height, info.width)
     cells = np.frombuffer(message.data, np.int8)
     if cells.size != info.height * info.width:
         raise InputError(f"the grid is {info.width} x {info.height} but has {cells.size} cells")

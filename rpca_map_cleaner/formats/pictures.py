@@ -59,10 +59,9 @@ def _with_alpha(pixels: Pixels, buffer: Pixels) -> Pixels:
     from PIL.PngImagePlugin import PngImageFile
     from PIL.TiffImagePlugin import TiffImageFile
 
+    reader = PngImageFile if bytes(buffer[1:4]) == b"PNG" else TiffImageFile
     try:
-        picture = (PngImageFile if bytes(buffer[1:4]) == b"PNG" else TiffImageFile)(
-            BytesIO(buffer.data)
-        )
+        picture = reader(BytesIO(buffer.data))
         if picture.mode not in ("LA", "PA") and "transparency" not in picture.info:
             return pixels
         return np.dstack([to_grey(pixels)] * 3 + [np.asarray(picture.convert("RGBA"))[..., 3]])

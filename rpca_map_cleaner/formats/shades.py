@@ -22,8 +22,13 @@ _DARKNESS = 1 - _SHADES / WHITE
 log = logging.getLogger(__name__)
 
 
+def stated_grey(pixels: Pixels, keys: MapYaml) -> Pixels:
+    """Return the shades with `negate` undone. nav2 ignores it in raw mode."""
+    return ~to_grey(pixels) if keys.negate and keys.mode != "raw" else to_grey(pixels)
+
+
 def stated_reading(grey: Pixels, keys: MapYaml) -> Cells:
-    """Return nav2's reading, except that the grey of the unexplored space is unknown."""
+    """Return nav2's reading of `stated_grey`, except that the unexplored space is unknown."""
     if keys.mode == "raw":
         return np.where(_SHADES <= OCCUPIED, _SHADES, UNKNOWN).astype(np.int8)
     table = np.full(WHITE + 1, UNKNOWN, np.int8)
@@ -32,13 +37,12 @@ def stated_reading(grey: Pixels, keys: MapYaml) -> Cells:
         table[:] = np.rint(np.clip((_DARKNESS - free) / (occupied - free), 0, 1) * OCCUPIED)
     table[free >= _DARKNESS] = FREE
     table[occupied <= _DARKNESS] = OCCUPIED
-    order = slice(None, None, -1 if keys.negate else 1)
     if keys.mode == "trinary":
-        _keep_saved_grey_unknown(table, count_shades(grey)[order], keys)
-    elif (paint := _unexplored_grey(~grey if keys.negate else grey, free)) is not None:
+        _keep_saved_grey_unknown(table, count_shades(grey), keys)
+    elif (paint := _unexplored_grey(grey, free)) is not None:
         log.warning("%s: grey %d fills the unexplored space, so it is unknown", keys.image, paint)
         table[paint] = UNKNOWN
-    return table[order].copy()
+    return table
 
 
 def guessed_reading(grey: Pixels) -> Cells:
@@ -55,9 +59,9 @@ def unknown_paint(grey: Pixels) -> int | None:
     return _main_grey(count_shades(grey))
 
 
-def to_cells(pixels: Pixels, reading: Cells) -> Pixels:
+def to_cells(pixels: Pixels, grey: Pixels, reading: Cells) -> Pixels:
     """Return the cells of a map's picture, lowest y first. What is not opaque is unknown."""
-    cells: Pixels = cv2.LUT(to_grey(pixels), reading)
+    cells: Pixels = cv2.LUT(grey, reading)
     if pixels.shape[2:] == (4,):
         cells[pixels[..., 3] < WHITE] = UNKNOWN
     return cv2.flip(cells, 0, cells)

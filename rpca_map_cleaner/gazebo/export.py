@@ -15,14 +15,14 @@ from ..errors import InputError, OutputError
 from ..formats.atomic import refuse_overwriting, write_files
 from ..formats.edits import keepout_path
 from ..formats.maps import Stage, map_files, refuse_replacing_other_files
-from ..formats.pictures import encode_picture
+from ..formats.pictures import WHITE, encode_picture
 from ..grid import FREE, OCCUPIED, Grid, Pose
 from . import sdf
-from .heightmap import PEAK, sample_heights
+from .heightmap import sample_heights
 from .mesh import STL_HEADER, encode_stl, extrude
 from .outline import exact_outline
 from .robot import RADIUS, robot_model
-from .settings import EXPORT_DEFAULTS, ExportSettings
+from .settings import ExportSettings
 from .solids import interiors
 from .start import start_pose
 
@@ -53,7 +53,7 @@ class _Walls:
 def export_world(
     grid: Grid,
     folder: Path,
-    settings: ExportSettings = EXPORT_DEFAULTS,
+    settings: ExportSettings,
     *,
     robot_radius: float = DEFAULTS.robot_radius,
     fill: bool = False,
@@ -88,7 +88,7 @@ def export_world(
         walls = _heightmap(solid, relief, grid, settings)
     if settings.model:
         top = {
-            MODEL: sdf.model(walls.model),
+            MODEL: sdf.document(walls.model),
             "model.config": sdf.model_config(folder.resolve().name),
         }
     else:
@@ -109,9 +109,9 @@ def export_world(
     _refuse_namesakes(files, folder, walls)
     refuse_replacing_other_files(folder / MAP)
     write_files((extra_files or {}) | files)
-    summary = (
-        walls.summary + f", with {np.count_nonzero(filled):,} cells inside walls filled" * fill
-    )
+    summary = walls.summary
+    if fill:
+        summary += f", with {np.count_nonzero(filled):,} cells inside walls filled"
     if start:
         summary += "; the robot starts at x {:g}, y {:g}, yaw {:g}".format(*start)
     return Exported(folder / (MODEL if settings.model else WORLD), summary, upright, start)
@@ -133,7 +133,7 @@ def _mesh(solid: Mask, grid: Grid, settings: ExportSettings, robot_radius: float
 
 
 def _heightmap(solid: Mask, relief: Pixels | None, grid: Grid, settings: ExportSettings) -> _Walls:
-    heights = solid * np.uint8(PEAK) if relief is None else relief
+    heights = solid * np.uint8(WHITE) if relief is None else relief
     heightmap = sample_heights(heights, grid, smooth=relief is not None)
     pictures = {name: np.full((8, 8, 3), colour, np.uint8) for name, colour in TEXTURES.items()}
     pictures[sdf.HEIGHTS] = heightmap.samples
@@ -152,9 +152,8 @@ def _ground_under(start: Pose, grid: Grid, relief: Pixels | None) -> float:
         return 0.0
     column, row = grid.to_cells(np.array(start[:2])).astype(int)
     reach = int(RADIUS / grid.resolution)
-    return (
-        int(relief[row - reach : row + reach + 1, column - reach : column + reach + 1].max()) / PEAK
-    )
+    beneath = relief[row - reach : row + reach + 1, column - reach : column + reach + 1]
+    return int(beneath.max()) / WHITE
 
 
 def _ground(grid: Grid) -> tuple[tuple[float, float], float]:

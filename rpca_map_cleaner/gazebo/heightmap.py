@@ -7,11 +7,11 @@ import numpy as np
 
 from ..arrays import Pixels
 from ..errors import InputError
+from ..formats.pictures import WHITE
 from ..grid import Grid
 
 SIDES = [(1 << n) + 1 for n in range(5, 13)]  # Gazebo takes only 2^n + 1 samples
 MARGIN = 2  # cells of floor around the outermost wall, for its outer face
-PEAK = 255
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def sample_heights(heights: Pixels, grid: Grid, *, smooth: bool) -> Heightmap:
     if not smooth:  # a turned cell can fall between four samples
         centres = grid.to_world(np.argwhere(heights)[:, ::-1] + 0.5)
         columns, rows = np.rint(abs(centres - top_left) / spacing).astype(np.intp).T
-        samples[rows, columns] = PEAK
+        samples[rows, columns] = WHITE
     return Heightmap(samples, (float(centre[0]), float(centre[1])), size)
 
 

@@ -2,7 +2,8 @@
 
 from xml.etree import ElementTree
 
-from .heightmap import PEAK, Heightmap
+from ..formats.pictures import WHITE
+from .heightmap import Heightmap
 from .settings import ExportSettings
 
 MESH, HEIGHTS, DIFFUSE, NORMAL = "walls.stl", "heightmap.png", "diffuse.png", "normal.png"
@@ -27,7 +28,7 @@ def world(
 ) -> bytes:
     """Return a complete world, whose ground is a square of `size` metres around `centre`."""
     plane = f"<geometry><plane><normal>0 0 1</normal><size>{size} {size}</size></plane></geometry>"
-    return _document(f"""
+    return document(f"""
     <world name="map">
       <physics type="ode">
         <max_step_size>0.002</max_step_size>
@@ -55,11 +56,6 @@ def world(
     </world>""")
 
 
-def model(walls: str) -> bytes:
-    """Return the model.sdf of a model folder."""
-    return _document(walls)
-
-
 def model_config(name: str) -> bytes:
     """Return the model.config of a model folder."""
     root = ElementTree.Element("model")
@@ -80,7 +76,7 @@ def heightmap_walls(heightmap: Heightmap, wall_height: float) -> str:
     Gazebo scales heights by the brightest sample. Harmonic places the visual by <pos> alone and
     the collision by the pose alone, and it shrinks the collision by one sample.
     """
-    side, height = len(heightmap.samples), wall_height * int(heightmap.samples.max()) / PEAK + SUNK
+    side, height = len(heightmap.samples), wall_height * int(heightmap.samples.max()) / WHITE + SUNK
     place = f"{heightmap.centre[0]} {heightmap.centre[1]} {-SUNK}"
     images = f"<diffuse>{DIFFUSE}</diffuse><normal>{NORMAL}</normal>"
 
@@ -112,7 +108,8 @@ def _walls(place: str, collision: str, visual: str) -> str:
     </model>"""
 
 
-def _document(body: str) -> bytes:
+def document(body: str) -> bytes:
+    """Return the SDF file that holds a world or a model."""
     root = ElementTree.fromstring(f'<sdf version="{VERSION}">{body}</sdf>')
     root.insert(0, ElementTree.Comment(SIGNATURE))
     return _encode(root)

@@ -43,6 +43,3 @@ class ExportSettings(SettingGroup):
     @property
     def is_classic(self) -> bool:
         return self.gazebo == "classic"
-
-
-EXPORT_DEFAULTS = ExportSettings()

@@ -9,17 +9,9 @@ from ..arrays import Cells, Pixels
 from ..cleaning.evidence import Scale
 from ..cleaning.streaks import narrow_parts
 from ..evidence.pictures.settings import IMAGE_DEFAULTS
-from ..formats import map_yaml
+from ..formats import map_yaml, shades
 from ..formats.pictures import JPEG_NOISE, read_picture, to_grey
 from ..formats.reading import reading
-from ..formats.shades import (
-    UNKNOWN_SHADE,
-    count_shades,
-    guessed_reading,
-    stated_reading,
-    to_cells,
-    unknown_paint,
-)
 from ..grid import FREE, OCCUPIED, UNKNOWN, Grid
 
 
@@ -41,26 +33,24 @@ def load_map(
             return bare_map(pixels, resolution, faint_marks=faint_marks)
     keys = map_yaml.read_map_yaml(path)
     pixels = read_picture(keys.image)
-    grey = to_grey(pixels)
-    table = stated_reading(grey, keys)
-    grid = Grid(to_cells(pixels, table), keys.resolution, keys.origin)
-    if faint_marks and keys.mode == "trinary":
-        return _with_faint_marks(grid, *((~grey, table[::-1]) if keys.negate else (grey, table)))
-    return grid
+    grey = shades.stated_grey(pixels, keys)
+    table = shades.stated_reading(grey, keys)
+    grid = Grid(shades.to_cells(pixels, grey, table), keys.resolution, keys.origin)
+    return _with_faint_marks(grid, grey, table) if faint_marks and keys.mode == "trinary" else grid
 
 
 def bare_map(pixels: Pixels, resolution: float, *, faint_marks: bool = False) -> Grid:
     """Read a picture that has no YAML. Its lower left corner is the origin."""
     grey = to_grey(pixels)
-    table = guessed_reading(grey)
-    grid = Grid(to_cells(pixels, table), resolution)
+    table = shades.guessed_reading(grey)
+    grid = Grid(shades.to_cells(pixels, grey, table), resolution)
     return _with_faint_marks(grid, grey, table) if faint_marks else grid
 
 
 def _with_faint_marks(grid: Grid, grey: Pixels, table: Cells) -> Grid:
     """A faint shade is read as unknown, yet is clearly darker than the unexplored space."""
-    is_faint = (table == UNKNOWN) & (count_shades(grey) > 0)
-    is_faint[(unknown_paint(grey) or UNKNOWN_SHADE) - JPEG_NOISE :] = False
+    is_faint = (table == UNKNOWN) & (shades.count_shades(grey) > 0)
+    is_faint[(shades.unknown_paint(grey) or shades.UNKNOWN_SHADE) - JPEG_NOISE :] = False
     if not is_faint.any():
         return grid
     marks = is_faint[grey[::-1]] & narrow_parts(grid.cells != FREE, Scale(grid.resolution))

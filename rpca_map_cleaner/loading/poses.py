@@ -14,7 +14,7 @@ from ..tracking.frames import is_world, of_same_robot
 from ..transforms import Rigid, Transform, TransformBuffer
 
 SURVEYED_MESSAGES = 3000  # of /tf: enough to meet every link of a robot that is running
-SURVEYED_ODOMETRY = 50  # messages: enough to tell which clock they are on
+FIRST_FEW = 25  # messages of a stream, which tell its clock and its frame
 BASE_FRAMES = ("base_link", "base_footprint")
 
 log = logging.getLogger(__name__)
@@ -48,7 +48,7 @@ class PoseSource:
         if odometry and not self._reaches_world(driven[0], laser):
             log.info("poses come from %s, since TF has none", odometry.name)
             self.topics.append(odometry)
-            early = self._first_links([odometry], SURVEYED_ODOMETRY)
+            early = self._first_links([odometry], FIRST_FEW)
         self.early = [
             (link.stamp, time)
             for link, time in early

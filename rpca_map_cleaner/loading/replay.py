@@ -12,9 +12,8 @@ from ..formats.bags.copying import BagCopy
 from ..formats.bags.reader import Bag, Record, Topic
 from ..scan import Scan, frame_name, stamp_seconds
 from ..transforms import Rigid, Transform
-from .poses import PoseSource
+from .poses import FIRST_FEW, PoseSource
 
-SURVEYED_SCANS = 25
 OTHER_CLOCK = 2.0  # seconds by which two streams' stamps may lag the recorder differently
 
 log = logging.getLogger(__name__)
@@ -59,12 +58,12 @@ def records_with_bar(bag: Bag, topics: list[Topic]) -> Iterable[Record]:
 
 def frame_of(bag: Bag, topic: Topic) -> str:
     """Return the frame of most of the topic's first scans."""
-    scans = [bag.first(topic), *islice(bag.messages(topic), 1, SURVEYED_SCANS)]
+    scans = [bag.first(topic), *islice(bag.messages(topic), 1, FIRST_FEW)]
     return mode(frame_name(scan.header.frame_id) for scan in scans)
 
 
 def _early_scans(bag: Bag, topic: Topic) -> list[tuple[float, int]]:
-    records = islice(bag.records([topic]), SURVEYED_SCANS)
+    records = islice(bag.records([topic]), FIRST_FEW)
     return [(stamp_seconds(scan.header), r.time) for r in records if (scan := bag.intact(r))]
 
 

@@ -36,7 +36,7 @@ CHANGES = {
 
 def count_changes(cleaned: Cleaned) -> dict[str, int]:
     """Count the cells of each kind in `CHANGES`."""
-    changed = cleaned.source.cells != cleaned.grid.cells
+    changed = cleaned.changed
     before, after = cleaned.source.cells[changed], cleaned.grid.cells[changed]
     return {name: int(_is(change, before, after).sum()) for name, change in CHANGES.items()}
 
@@ -65,8 +65,8 @@ def draw_report(cleaned: Cleaned, track: Points | None = None) -> Pixels:
     result = panel_of(to_shades(after))
     openings, changes = result.copy(), result.copy()
     if track is not None:
-        cells = cleaned.grid.to_cells(np.column_stack([track.real, track.imag])) @ (1, 1j)
-        paint(result, draw_lines(cleaned.grid.cells.shape, [cells - (0.5 + 0.5j)])[window], MAGENTA)
+        line = draw_lines(cleaned.grid.cells.shape, [cleaned.grid.cells_at(track)])
+        paint(result, line[window], MAGENTA)
     paint(openings, _outline(after)[1], MAGENTA)
     for change in CHANGES.values():
         paint(changes, _is(change, before, after), change.colour)

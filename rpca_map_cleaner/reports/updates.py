@@ -64,7 +64,8 @@ def draw_update(upkeep: Upkeep, updated: Grid, result: Grid) -> Pixels:
     for name, cells in changed.items():
         paint(changes, cells[window], KINDS[name].colour)
     corner, height = complex(window[1].start, window[0].start), len(updated.cells[window])
-    for name, things in list_changes(upkeep, updated, result).items():
+    for name, cells in changed.items():
+        things = _things(cells, updated)
         keys[f"{KINDS[name].label}: {len(things)}"] = KINDS[name].colour
         for thing in things[:LABELLED]:
             cell = updated.cells_at(np.array(complex(thing["x"], thing["y"]))) - corner
@@ -81,10 +82,8 @@ def _new_floor(upkeep: Upkeep, updated: Grid) -> Mask:
 
 
 def _changed(upkeep: Upkeep, updated: Grid, result: Grid) -> dict[str, Mask]:
-    before, after = (
-        upkeep.base.cells,
-        np.where(updated.cells == result.cells, result.cells, UNKNOWN),
-    )
+    before = upkeep.base.cells
+    after = np.where(updated.cells == result.cells, result.cells, UNKNOWN)
     floor, obstacle = after == FREE, after == OCCUPIED
 
     def drawn(places: Points) -> Mask:

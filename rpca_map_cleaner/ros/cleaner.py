@@ -8,7 +8,7 @@ from rclpy.node import Node
 
 from ..cleaning.settings import Settings
 from ..declaration import SettingGroup
-from .clock import poll_simulated_time, steady_timer
+from .clock import TICK, poll_simulated_time, steady_timer
 from .edits_file import EditsFile
 from .image_input import ImageInput
 from .input import Input, Result, run_job
@@ -22,7 +22,6 @@ from .update_input import UpdateInput
 from .worker import Worker
 
 INPUTS: dict[str, type[Input]] = {"map": MapInput, "scan": ScanInput, "image": ImageInput}
-TICK = 0.2  # seconds
 
 
 class MapCleaner:
@@ -32,7 +31,7 @@ class MapCleaner:
         self._node, self._status = node, Status(node)
         self._parameters = Parameters(node, CLEANER_GROUPS, self._retune)
         self._worker = Worker(node, self._finish)
-        self._services = Services(node, self._parameters, self._latest, self._reset)
+        self._services = Services(node, self._parameters, lambda: self._input.latest, self._reset)
         self._edits = EditsFile()
         self._input = self._open_input()
         self._solved, self._solved_at, self._failure = 0, -float("inf"), ""
@@ -102,6 +101,3 @@ class MapCleaner:
     def _reset(self) -> None:
         self._worker.abandon()
         self._input.reset()
-
-    def _latest(self) -> Result | None:
-        return self._input.latest

@@ -8,6 +8,8 @@ from rosgraph_msgs.msg import Clock as ClockMessage
 
 from .topics import OnlyWhile, drain
 
+TICK = 0.2  # seconds between two looks at what no message announces
+
 
 def steady_timer(node: Node, period: float, callback: Callable[[], None]) -> None:
     """Call `callback` every `period` real seconds."""

@@ -5,7 +5,6 @@ import sys
 import time
 from pathlib import Path
 
-import cv2
 import numpy as np
 from nav_msgs.msg import OccupancyGrid
 from std_srvs.srv import Trigger
@@ -16,8 +15,9 @@ from ..errors import MapCleanerError
 from ..formats.atomic import write_files
 from ..formats.messages import grid_from_message
 from ..formats.pictures import encode_picture
-from ..formats.shades import UNKNOWN_SHADE, to_shades
-from ..grid import UNKNOWN, Grid
+from ..formats.shades import to_shades
+from ..grid import Grid
+from ..reports.panels import panel_of, titled
 from ..sim.buildings import office
 from ..sim.routes import tour
 from ..sim.survey import dead_reckoned, slam_map
@@ -25,7 +25,6 @@ from .sandbox import Sandbox, node_command
 from .topics import LATCHED
 
 TIME_FACTOR = 8.0  # a lap of the office then takes about 20 s
-ZOOM, TITLE_ROWS = 2, 50
 
 
 def demo(folder: Path) -> None:
@@ -69,21 +68,11 @@ def _ask(sandbox: Sandbox, service: str) -> str:
 
 def _side_by_side(before: Grid, after: Grid) -> Pixels:
     """Draw both maps in the cells of `before`."""
-    x, y = before.to_cells(np.array(after.origin[:2])).round()
-    shift, size = np.array([[1, 0, x], [0, 1, y]]), before.cells.shape[::-1]
-    aligned = cv2.warpAffine(after.cells.astype(np.int16), shift, size, borderValue=(UNKNOWN,))
-    panels = []
-    for title, grid in (
-        ("By odometry, uncleaned", before),
-        ("map_clean", before.with_cells(aligned)),
-    ):
-        panel = to_shades(grid.cells).repeat(ZOOM, 0).repeat(ZOOM, 1)
-        panel = np.pad(panel, ((TITLE_ROWS, 0), (0, 0)), constant_values=UNKNOWN_SHADE)
-        cv2.putText(
-            panel, title, (20, TITLE_ROWS - 10), cv2.FONT_HERSHEY_SIMPLEX, 1, (0,), 2, cv2.LINE_AA
-        )
-        panels.append(panel)
-    return np.hstack(panels)
+    left, bottom = after.to_cells(np.array(before.origin[:2])).round().astype(int)
+    height, width = before.cells.shape
+    aligned = after.cut(bottom, left, bottom + height, left + width)
+    maps = {"By odometry, uncleaned": before, "map_clean": aligned}
+    return np.hstack([titled(panel_of(to_shades(each.cells)), name) for name, each in maps.items()])
 
 
 if __name__ == "__main__":

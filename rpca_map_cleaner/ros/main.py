@@ -5,40 +5,30 @@ import signal
 import sys
 from collections.abc import Callable
 from importlib import import_module
-from typing import TYPE_CHECKING, Protocol
 
 from ..errors import MapCleanerError, MissingExtraError
-
-if TYPE_CHECKING:
-    from rclpy.node import Node
 
 # Seconds. With Python's 5 ms, a scan would wait that long for the solver after each numpy call.
 SWITCH_INTERVAL = 5e-5
 
 
-class Behaviour(Protocol):
-    """What makes a bare node do something. It has a timer, so that spinning notices a signal."""
-
-    def close(self) -> None:
-        """Finish what must not be cut short."""
-
-
 def map_cleaner() -> None:
     """Run the cleaner."""
-    _run("map_cleaner", lambda node: import_module(".cleaner", __package__).MapCleaner(node))
+    _run("map_cleaner", ".cleaner", "MapCleaner")
 
 
 def sim_lidar() -> None:
     """Run the simulated lidar."""
-    _run("sim_lidar", lambda node: import_module(".sim_lidar", __package__).SimLidar(node))
+    _run("sim_lidar", ".sim_lidar", "SimLidar")
 
 
 def world_map() -> None:
     """Serve the map of a Gazebo world."""
-    _run("world_map", lambda node: import_module(".world_map", __package__).WorldMap(node))
+    _run("world_map", ".world_map", "serve_world_map")
 
 
-def _run(name: str, start: Callable[["Node"], Behaviour]) -> None:
+def _run(name: str, module: str, starter: str) -> None:
+    """`starter` takes a bare node. It adds a timer, so that spinning notices a signal."""
     # rclpy's own handlers raise in the middle of callbacks, and twice under `ros2 launch`.
     signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -46,7 +36,7 @@ def _run(name: str, start: Callable[["Node"], Behaviour]) -> None:
     _use_one_thread()
     sys.setswitchinterval(SWITCH_INTERVAL)
     try:
-        _spin(name, start, until=lambda: bool(signals))
+        _spin(name, module, starter, until=lambda: bool(signals))
     except MapCleanerError as error:
         sys.exit(f"{name}: {error}")
     # A solve cannot be interrupted, and Python's own exit can crash while one is inside OpenCV.
@@ -62,7 +52,7 @@ def _use_one_thread() -> None:
         cv2.setNumThreads(1)
 
 
-def _spin(name: str, start: Callable[["Node"], Behaviour], until: Callable[[], bool]) -> None:
+def _spin(name: str, module: str, starter: str, until: Callable[[], bool]) -> None:
     try:
         import rclpy
         from rclpy.executors import SingleThreadedExecutor
@@ -74,10 +64,11 @@ def _spin(name: str, start: Callable[["Node"], Behaviour], until: Callable[[], b
     node, executor = rclpy.create_node(name), SingleThreadedExecutor()
     try:
         executor.add_node(node)
-        behaviour = start(node)
+        started = getattr(import_module(module, __package__), starter)(node)
         while not until():
             executor.spin_once()
-        behaviour.close()
+        if hasattr(started, "close"):
+            started.close()
     finally:
         node.destroy_node()
         rclpy.shutdown()

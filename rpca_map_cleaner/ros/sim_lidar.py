@@ -40,12 +40,13 @@ class SimLidar:
     def __init__(self, node: Node) -> None:
         self._settings = settings = Parameters(node, [SimSettings])[SimSettings]
         path = Path(settings.world).expanduser()
-        self._world = World.from_grid(load_map(path)) if settings.world else office()
-        self._route = _route(self._world, settings.speed)
+        self._world = world = World.from_grid(load_map(path)) if settings.world else office()
+        speed = settings.speed
+        self._route = tour(world, speed) if speed else Route.standing(open_spot(world))
         self._odometer = Odometer(settings.drift)
         lidar = Lidar(settings.beams, settings.rate)
         faults = replace(BUSY_DAY, people=settings.people)
-        self._sweeps = sweeps(self._world, self._route, lidar, faults, seed=settings.seed)
+        self._sweeps = sweeps(world, self._route, lidar, faults, seed=settings.seed)
         self._next_sweep = next(self._sweeps)
         self._key_scans: list[SimulatedScan] = []
 
@@ -63,9 +64,6 @@ class SimLidar:
         node.create_publisher(TFMessage, "/tf_static", STATIC_TF).publish(tf_message(mount))
         steady_timer(node, STEP, self._advance)
 
-    def close(self) -> None:
-        """Nothing is left to finish."""
-
     def _advance(self) -> None:
         """Publish the poses up to now, and the sweeps that have ended."""
         due = math.ceil((time.monotonic() - self._started) * self._settings.time_factor / STEP)
@@ -73,11 +71,10 @@ class SimLidar:
         if not len(times):
             return
         self._steps += len(times)
+        readings = self._odometer.read(self._route.at(times))
         poses = (
             Transform(self._epoch + seconds, ODOM, BASE, Rigid.from_euler(x, y, yaw=yaw))
-            for seconds, (x, y, yaw) in zip(
-                times, self._odometer.read(self._route.at(times)), strict=True
-            )
+            for seconds, (x, y, yaw) in zip(times, readings, strict=True)
         )
         self._poses.publish(tf_message(*poses))
         while self._next_sweep.scan.stamp + self._next_sweep.scan.scan_time <= times[-1]:
@@ -96,7 +93,3 @@ class SimLidar:
         grid = slam_map(self._key_scans, self._world.blank_map())
         header = header_message(ODOM, self._epoch + self._steps * STEP)
         self._maps.publish(grid_message(grid, header))
-
-
-def _route(world: World, speed: float) -> Route:
-    return tour(world, speed) if speed else Route.standing(open_spot(world))

@@ -10,24 +10,19 @@ from ..cleaning.straighten import turned
 from ..grid import Pose
 from ..loading.maps import load_map
 from ..transforms import Rigid, Transform
-from .clock import steady_timer
+from .clock import TICK, steady_timer
 from .messages import grid_message, header_message, tf_message
 from .parameters import Parameters
 from .settings import WorldMapSettings
 from .topics import LATCHED, STATIC_TF
 
 
-class WorldMap:
+def serve_world_map(node: Node) -> None:
     """The exported robot's odometry is its true pose, so `odom` lies exactly on `map`."""
-
-    def __init__(self, node: Node) -> None:
-        path = Path(Parameters(node, [WorldMapSettings])[WorldMapSettings].map).expanduser()
-        grid = turned(load_map(path).trinary(), Pose())  # Nav2 ignores an origin's yaw
-        link = tf_message(Transform(0.0, "map", "odom", Rigid()))
-        node.create_publisher(TFMessage, "/tf_static", STATIC_TF).publish(link)
-        message = grid_message(grid, header_message("map", 0.0))
-        node.create_publisher(OccupancyGrid, "map", LATCHED).publish(message)
-        steady_timer(node, 0.2, lambda: None)  # so that spinning notices a signal
-
-    def close(self) -> None:
-        """Nothing is left to finish."""
+    path = Path(Parameters(node, [WorldMapSettings])[WorldMapSettings].map).expanduser()
+    grid = turned(load_map(path).trinary(), Pose())  # Nav2 ignores an origin's yaw
+    link = tf_message(Transform(0.0, "map", "odom", Rigid()))
+    node.create_publisher(TFMessage, "/tf_static", STATIC_TF).publish(link)
+    message = grid_message(grid, header_message("map", 0.0))
+    node.create_publisher(OccupancyGrid, "map", LATCHED).publish(message)
+    steady_timer(node, TICK, lambda: None)  # so that spinning notices a signal

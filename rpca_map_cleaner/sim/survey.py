@@ -40,11 +40,9 @@ def survey(
 def dead_reckoned(world: World, faults: Faults = BUSY_DAY) -> list[SimulatedScan]:
     """Return the sweeps of a tour, with poses as drifting odometry alone would have them."""
     route, odometer = tour(world), Odometer()
-    stream = islice(
-        sweeps(world, route, faults=faults, interval=KEY_SCAN_INTERVAL),
-        int(route.duration / KEY_SCAN_INTERVAL),
-    )
-    return [replace(sweep, beam_poses=odometer.read(sweep.beam_poses)) for sweep in stream]
+    stream = sweeps(world, route, faults=faults, interval=KEY_SCAN_INTERVAL)
+    lap = islice(stream, int(route.duration / KEY_SCAN_INTERVAL))
+    return [replace(sweep, beam_poses=odometer.read(sweep.beam_poses)) for sweep in lap]
 
 
 def slam_map(recording: Iterable[SimulatedScan], like: Grid, min_passes: int = MIN_PASSES) -> Grid:

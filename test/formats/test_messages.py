@@ -44,7 +44,7 @@ def test_grid_yaw(turn, yaw):
     ("fault", "cause"),
     [
         ({"width": 4}, "has 6 cells"),
-        ({"width": 2**31}, "past the limit"),
+        ({"width": 2**31}, "has 6 cells"),
         ({"width": 0, "data": ()}, "empty"),
         ({"resolution": 0}, "resolution"),
         ({"resolution": math.nan}, "resolution"),

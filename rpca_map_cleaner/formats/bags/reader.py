@@ -73,12 +73,8 @@ class Bag:
                 connections = [entry for entry in split.connections if entry.id in wanted]
                 read: Any = as_written if self._is_clock_wrong else type(split).messages
                 for connection, time, data in read(split, connections):
-                    yield Record(
-                        wanted[connection.id],
-                        connection,
-                        time,
-                        data if self.is_ros1 else unpacked(data),
-                    )
+                    content = data if self.is_ros1 else unpacked(data)
+                    yield Record(wanted[connection.id], connection, time, content)
 
     def mind_the_clock(self, topic: Topic) -> None:
         """Go by the order of writing from now on, if the record times of `topic` ever step back."""

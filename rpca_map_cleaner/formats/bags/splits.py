@@ -15,9 +15,8 @@ from .files import REPAIR_TOOLS, is_ros1, storage_format
 from .library import rosbag1, rosbag2, zstd
 
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"  # no CDR message starts so
-UNRESOLVED = (
-    "unknown"  # the encoding of a type that the recorder could not find; rosbags fails on it
-)
+# The encoding of a type that the recorder could not find. rosbags fails on it.
+UNRESOLVED = "unknown"
 
 
 class _Schemas(dict[int, Any]):
@@ -88,10 +87,8 @@ def damage_reported(file: Path) -> Iterator[None]:
 
 def _repair_database(plain: Path) -> None:
     """If need be, make `plain` a copy that holds the write-ahead log and no unresolved type."""
-    source, unresolved = (
-        plain.resolve(),
-        f"FROM message_definitions WHERE encoding = '{UNRESOLVED}'",
-    )
+    source = plain.resolve()
+    unresolved = f"FROM message_definitions WHERE encoding = '{UNRESOLVED}'"
     log = Path(f"{source}-wal")
     needs_repair = log.exists() and log.stat().st_size > 0
     with (
