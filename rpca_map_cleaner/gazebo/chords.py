@@ -68,7 +68,7 @@ class Chords:
         door = np.select([self._growth > 1 + SLACK, self._growth > SLACK], [widest, robot_width])
         owners, others, after = self._corners_within(self.deviation + THINNEST, door)
         before, is_enclosed = self._from_runs(owners, others)
-        is_door = (others.imag < 0) & (before >= robot_width - SLACK)
+        is_door = before >= robot_width - SLACK
         needed = np.where(is_door, np.clip(before - 1, robot_width, widest), 0).clip(THINNEST)
         is_squeezed = after < needed - SLACK
         touches_an_end = np.minimum(abs(others), abs(others - self._length[owners])) < SLACK

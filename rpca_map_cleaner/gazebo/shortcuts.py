@@ -15,13 +15,13 @@ def shortcuts(corners: Points, sizes: Integers, core: Mask, tolerance: float) ->
     Such an edge passes within `tolerance` of the corners that it skips, and leaves the `core`
     cells behind them on its left. Each corner and centre narrows the cone of directions that do.
     """
-    last, size = np.repeat([np.cumsum(sizes + 1) - 1, sizes], sizes + 1, axis=1)
+    last = np.repeat(np.cumsum(sizes + 1) - 1, sizes + 1)
     steps = np.append(np.diff(corners), 0) * (np.arange(len(corners)) < last)
     along = np.exp(1j * np.angle(steps))
     behind = _core_behind(corners, steps, core, tolerance)
 
     _, place, passes = np.unique(corners, return_inverse=True, return_counts=True)
-    is_neck, is_first = passes[place] > 1, np.arange(len(corners)) == last - size
+    is_neck = passes[place] > 1
 
     starts = np.flatnonzero(np.arange(len(corners)) < last)
     low, high = np.full(len(starts), -np.pi), np.full(len(starts), np.pi)
@@ -33,9 +33,6 @@ def shortcuts(corners: Points, sizes: Integers, core: Mask, tolerance: float) ->
         high = np.minimum(high, np.angle(centres).min(axis=0))
         heading = np.angle(end)
         fits = (low <= heading + ROUNDING) & (heading <= high + ROUNDING) & (abs(end) > 0)
-        # A loop keeps three corners if its first and last edge together cannot span it.
-        is_last = ends == last[starts]
-        fits &= ~(is_first[starts] | is_last) | (2 * run + is_last <= size[starts])
         found.append(np.column_stack([starts[fits], ends[fits]]))
         spread = _half_angle(tolerance, abs(end))
         low, high = np.maximum(low, heading - spread), np.minimum(high, heading + spread)

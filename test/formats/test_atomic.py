@@ -87,3 +87,17 @@ def test_an_input_is_known_under_any_name(tmp_path):
         with pytest.raises(OutputError, match="would overwrite the input"):
             refuse_overwriting([tmp_path / name], [source])
     refuse_overwriting([tmp_path / "out.pgm"], [source])
+
+
+def test_two_results_are_not_written_to_one_file(tmp_path):
+    with pytest.raises(OutputError, match="two results"):
+        refuse_overwriting([tmp_path / "a", tmp_path / "missing/../a"], [])
+
+
+def test_files_reach_the_disk_before_they_get_their_names(tmp_path, monkeypatch):
+    named = []
+    monkeypatch.setattr(os, "fsync", lambda _: named.append(sorted(tmp_path.glob("[ab]"))))
+    write_files({tmp_path / "a": b"data"})
+    with new_path(tmp_path / "b") as draft:
+        draft.write_text("data")
+    assert named == [[], [tmp_path / "a"]]

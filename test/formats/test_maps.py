@@ -17,6 +17,7 @@ from PIL import Image
 from rpca_map_cleaner import Grid, load_map, save_map
 from rpca_map_cleaner.cli.main import main
 from rpca_map_cleaner.errors import InputError, OutputError
+from rpca_map_cleaner.formats.maps import Stage, stage_of
 
 CELLS = np.full((24, 32), -1, np.int8)
 CELLS[4:20, 4:28] = 100
@@ -99,6 +100,22 @@ def test_names_with_spaces_and_accents(load):
 
 def test_negate(load):
     assert load(TIDY.replace("negate: 0", "Negate: true"), 255 - SHADES) == GRID
+
+
+def test_raw_mode_ignores_negate_and_the_thresholds(load):
+    text = TIDY.replace("trinary", "raw").replace("negate: 0", "negate: 1").replace("0.65", "65")
+    assert load(text, CELLS[::-1].view(np.uint8)) == GRID
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_scale_map_may_have_no_shades_between_its_thresholds(load):
+    cells = load(TIDY.replace("trinary", "scale").replace("0.196", "0.65")).cells
+    assert np.array_equal(cells, CELLS)
+
+
+def test_a_grey_far_from_the_savers_is_what_the_thresholds_say(load):
+    image = np.where(SHADES == 205, 230, SHADES).astype(np.uint8)
+    assert np.array_equal(load(image=image).cells, CELLS.clip(0))
 
 
 def test_nan_yaw_is_zero_with_a_note(load, caplog):
@@ -194,6 +211,11 @@ def test_bare_image_with_another_grey_for_unknown(load, paint):
     assert load(None, image) == Grid(CELLS, 0.05)
 
 
+def test_dark_walls_are_not_taken_for_the_unknown(load):
+    image = np.pad(np.array([[254, 180, 254]], np.uint8), 5, constant_values=60)
+    assert load(None, image).cells[5, 5:8].tolist() == [0, -1, 0]
+
+
 def test_soft_brush_strokes(load):
     image, floor = SHADES.copy(), SHADES == 254
     rng = np.random.default_rng(0)
@@ -262,6 +284,16 @@ def test_the_library_leaves_stderr_alone_while_it_reads(tmp_path, capfd):
     assert "from another thread" in capfd.readouterr().err
 
 
+@pytest.mark.parametrize(
+    ("image", "cause"),
+    [(b"", "is empty"), (encoded(".tif", SHADES.astype(np.float32)), "holds float32")],
+    ids=["empty", "floats"],
+)
+def test_an_image_without_shades_is_named(load, image, cause):
+    with pytest.raises(InputError, match=cause):
+        load(image=image)
+
+
 def test_header_that_claims_billions_of_pixels(load):
     with pytest.raises(InputError, match="past the limit"):
         load(image=b"P5 90000 90000 255\n\0")
@@ -288,7 +320,7 @@ def test_saved_map_is_one_that_every_nav2_reads_alike(tmp_path):
 def test_save_refuses_lossy_formats_and_taken_names(tmp_path):
     with pytest.raises(OutputError, match="must end in"):
         save_map(GRID, tmp_path / "map.jpg")
-    save_map(GRID, tmp_path / "map.yaml")
+    save_map(GRID, tmp_path / "map.yaml", overwrite=False)
     with pytest.raises(OutputError, match="already exists"):
         save_map(Grid([[0]], 1), tmp_path / "map.yaml", overwrite=False)
     assert load_map(tmp_path / "map.yaml") == GRID
@@ -326,6 +358,18 @@ def test_save_replaces_a_map_or_what_is_left_of_one(tmp_path, files):
         (tmp_path / each).write_bytes(content)
     save_map(GRID, tmp_path / "map.yaml")
     assert load_map(tmp_path / "map.yaml") == GRID
+
+
+def test_a_pipe_beside_a_picture_is_not_read_as_a_map(tmp_path):
+    os.mkfifo(tmp_path / "pipe.yaml")
+    (tmp_path / "map.pgm").write_bytes(pgm(255, False))
+    save_map(GRID, tmp_path / "map.yaml")
+
+
+def test_a_stage_holds_only_for_the_image_that_was_saved(tmp_path):
+    save_map(GRID, tmp_path / "map.yaml", stage=Stage(finished=True))
+    stages = [stage_of(tmp_path / name).finished for name in ("map.yaml", "map.pgm", "map.png")]
+    assert stages == [True, True, False]
 
 
 def test_mutated_files_raise_only_input_errors(load):

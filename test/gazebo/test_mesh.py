@@ -8,6 +8,7 @@ import pytest
 from scipy import ndimage
 
 from rpca_map_cleaner import load_map
+from rpca_map_cleaner.gazebo import simplification
 from rpca_map_cleaner.gazebo.export import export_world
 from rpca_map_cleaner.gazebo.outline import exact_outline
 from rpca_map_cleaner.gazebo.settings import ExportSettings
@@ -111,20 +112,56 @@ def test_simplifying_keeps_the_tolerance_the_walls_and_the_doors(seed, tmp_path)
     check_simplified(random_grid(seed), tmp_path, (0.03, 0.05, 0.08, 0.15, 0.5)[seed % 5])
 
 
-@pytest.mark.parametrize("seed", [21, 81, 96, 508, 758, 949])
+def simplified_sponge(seed, robot_width=4):
+    """Return the cells, the tolerance in cells, and the start and the end of each edge."""
+    solid, tolerance = random_grid(seed).cells == OCCUPIED, (0.6, 1, 1.6, 3, 8)[seed % 5]
+    return solid, tolerance, *(simplified_outline(solid, tolerance, robot_width) @ [1, 1j]).T
+
+
+@pytest.mark.parametrize("seed", [21, 81, 96, 156, 508, 758, 949])
 def test_simplifying_keeps_to_the_tolerance_exactly_and_flattens_no_wall(seed):
     """In these sponges, a chord is just too far from the walls, or would lie on another."""
-    solid, tolerance = random_grid(seed).cells == OCCUPIED, (0.6, 1, 1.6, 3, 8)[seed % 5]
-    tails, heads = (simplified_outline(solid, tolerance, 4) @ [1, 1j]).T
+    solid, tolerance, tails, heads = simplified_sponge(seed)
     assert not set(zip(tails, heads, strict=True)) & set(zip(heads, tails, strict=True))
     offsets = np.linspace(tails, heads, 9).reshape(-1, 1) - (np.argwhere(solid) + 0.5) @ [1j, 1]
     gaps = np.hypot(*((abs(part) - 0.5).clip(0) for part in (offsets.real, offsets.imag)))
     assert gaps.min(axis=1).max() < tolerance + 0.05
+
+
+@pytest.mark.parametrize("seed", [21, 96, 338, 508])
+def test_every_corner_stays_within_the_tolerance_of_a_face(seed):
+    """For so thin a robot no crack is sealed. In sponge 338, a run overshoots its chord's end."""
+    solid, tolerance, tails, heads = simplified_sponge(seed, robot_width=1)
     offsets = (exact_outline(solid)[:, :1] @ [1, 1j]) - tails
     along = (offsets / (heads - tails)).real.clip(0, 1)
-    is_buried = abs(np.angle((offsets - (heads - tails)) / (offsets + 1e-9)).sum(axis=1)) > np.pi
-    gaps = abs(offsets - (heads - tails) * along).min(axis=1)
-    assert (is_buried | (gaps < tolerance + 0.05)).all()
+    assert abs(offsets - (heads - tails) * along).min(axis=1).max() < tolerance + 0.05
+
+
+def test_simplifying_refuses_no_safe_edge():
+    """The count is the one measured. Each needless caution about a chord raises it."""
+    assert sum(len(simplified_sponge(seed)[2]) for seed in range(100)) <= 5020
+
+
+def test_an_impatient_search_is_shorter_and_as_safe(tmp_path, monkeypatch):
+    searches, search = Counter(), simplification._shortest_path
+
+    def counted(*arguments):
+        searches[simplification.PATIENCE] += 1
+        return search(*arguments)
+
+    monkeypatch.setattr(simplification, "_shortest_path", counted)
+    for patience in (np.inf, 0):
+        monkeypatch.setattr(simplification, "PATIENCE", patience)
+        check_simplified(random_grid(19), tmp_path, 0.4)
+    assert searches[0] < searches[np.inf]
+
+
+def test_cracks_are_sealed_as_far_as_the_tolerance_reaches(tmp_path):
+    """Where two cracks of one cell cross, the middle is 0.71 cells from the walls."""
+    cells = np.full((21, 21), OCCUPIED)
+    cells[10, 3:-3] = cells[3:-3, 10] = FREE
+    built = roof_count(walls_of(Grid(cells, CELL), tmp_path, simplify=0.6 * CELL), cells.shape)
+    assert np.argwhere(built[FINE // 2 :: FINE, 1::FINE] == 0).tolist() == [[10, 10]]
 
 
 @pytest.mark.parametrize("tolerance", [0.05, 0.3])
