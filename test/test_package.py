@@ -1,5 +1,6 @@
 """The files that repeat what the source declares must agree with it."""
 
+import re
 import runpy
 from collections import Counter
 from pathlib import Path
@@ -23,6 +24,13 @@ def test_the_parameter_file_holds_each_default_under_a_name_of_its_own():
     declared = [entry for group in CLEANER_GROUPS for entry in group.declarations().items()]
     assert max(Counter(name for name, _ in declared).values()) == 1
     assert values["ros__parameters"] == {name: entry.default for name, entry in declared}
+
+
+def test_formats_drives_nothing_and_draws_nothing():
+    outside = r"from \.+((?:cleaning|evidence|tracking|lowrank|loading|reports|gazebo)[\w.]*) "
+    sources = (CHECKOUT / "rpca_map_cleaner/formats").rglob("*.py")
+    imported = {name for path in sources for name in re.findall(outside, path.read_text("utf-8"))}
+    assert imported == {"cleaning.edits.entries"}  # the type that an edits file holds
 
 
 def test_pip_and_colcon_give_the_version_of_the_source():

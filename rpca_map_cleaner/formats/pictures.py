@@ -74,7 +74,7 @@ def _with_alpha(pixels: Pixels, buffer: Pixels) -> Pixels:
 def to_eight_bits(pixels: Pixels, white: int | None = None) -> Pixels:
     """Scale `pixels` so that `white`, by default their type's largest value, becomes 255."""
     white = white or np.iinfo(pixels.dtype).max
-    if pixels.dtype == np.uint8 and white == WHITE:
+    if white == WHITE:
         return pixels
     return cv2.convertScaleAbs(pixels, alpha=WHITE / white)
 

@@ -89,7 +89,9 @@ def test_a_mask_is_written_only_for_keepouts_and_never_left_stale(run):
     Path("none.yaml").write_text("version: 1\nedits:\n")
     run("clean map.yaml -o a.yaml --edits none.yaml")
     assert not Path("a_keepout.yaml").exists()
-    run("clean map.yaml -o a.yaml --edits edits.yaml")
+    for _ in range(2):
+        run("clean map.yaml -o a.yaml --edits edits.yaml")
+        assert load_map("a_keepout.yaml").cells.any()
     run("clean map.yaml -o a.yaml --edits none.yaml")
     assert not load_map("a_keepout.yaml").cells.any()
 
@@ -176,6 +178,8 @@ def test_edits_make_the_round_trip(room):
     edits = Edits(load_edits("edits.yaml").entries, Settings(0.25), ((1e-7, -2.5), (0, 1)))
     Path("again.yaml").write_bytes(encode_edits(edits))
     assert load_edits("again.yaml") == edits
+    assert b"\n  - keepout: [[" in encode_edits(edits)  # a line for each, to be edited by hand
+    assert b"\nedits: []\n" in encode_edits(Edits())
 
 
 def test_no_output_replaces_the_edits_or_the_input(run, room):

@@ -17,6 +17,7 @@ from rpca_map_cleaner.cli.main import main
 from rpca_map_cleaner.evidence.source import Source
 from rpca_map_cleaner.formats.maps import Stage
 from rpca_map_cleaner.formats.shades import to_shades
+from rpca_map_cleaner.gazebo.heightmap import sample_heights
 from rpca_map_cleaner.gazebo.solids import interiors
 from rpca_map_cleaner.grid import FREE, OCCUPIED, UNKNOWN, Grid, Pose
 from rpca_map_cleaner.reports.changes import open_share
@@ -130,6 +131,7 @@ def test_it_takes_the_flags_of_clean_and_says_what_it_changed(tmp_path, monkeypa
     assert main(["export", "hall.yaml", "-o", "out", "--start", "-1", "-2.5", "3"]) == 0
     printed = capsys.readouterr().out
     assert "m2 of floor removed" in printed
+    assert "cells inside walls filled" in printed
     assert "starts at x -1, y -2.5, yaw 3" in printed
     assert start_of(tmp_path / "out") == [-1, -2.5, 3]
 
@@ -208,6 +210,20 @@ def test_a_heightmap_lands_on_the_map(export, tmp_path):
     assert terrain_heights(tmp_path / "out", centres) == pytest.approx(expected, abs=0.01)
 
 
+def test_no_turned_cell_falls_between_the_samples_of_a_wide_heightmap():
+    """At this width there is one sample to a cell."""
+    cells = np.zeros((1, 3000), np.uint8)
+    cells[:, ::5] = 255
+    heightmap = sample_heights(cells, Grid(cells // 255, 0.05, (0, 0, 0.7)), smooth=False)
+    assert cv2.connectedComponents(heightmap.samples)[0] - 1 == np.count_nonzero(cells)
+
+
+def test_a_relief_slopes_between_its_cells():
+    cells = np.array([[200, 100]], np.uint8)
+    samples = sample_heights(cells, Grid(cells // 2, 0.05), smooth=True).samples
+    assert len(np.unique(samples)) > 3
+
+
 def test_a_relief_keeps_grey_levels_with_dark_high(export, tmp_path):
     picture = np.full((40, 60), 255, np.uint8)
     picture[:20, :20], picture[20:, 40:] = 51, 153
@@ -240,6 +256,10 @@ def test_a_model_folder_keeps_its_name_as_text(export, tmp_path):
         (room((5e5, 4e6, 0)), [], "move its origin"),
         (room(), ["--format=heightmap", "--gazebo=classic"], "export a mesh"),
         (hall(), ["--start", "-4", "0"], "the nearest is at -3.775 "),
+        (hall(), ["--start", "0", "-16"], "no free floor"),
+        (hall(), ["--start", "-16", "0"], "no free floor"),
+        (hall(), ["--start", "0", "0", "--model"], "only the walls"),
+        (Grid(np.full((1, 4200), OCCUPIED), 0.05), ["--format=heightmap"], "4097 samples"),
         (hall(), ["--start", "1"], "start must be X Y YAW"),
         (hall(), ["--no-clean", "--straighten"], "part of cleaning"),
         (Grid(np.tile([[0, 100], [100, 0]], (900, 900)), 0.05), ["--no-clean"], "too many"),
@@ -261,6 +281,21 @@ def test_no_map_of_the_user_is_overwritten(export, tmp_path):
     assert "would overwrite the input" in export(folder / "map.yaml")
     assert "not from an earlier export" in export(room())
     assert contents(folder) == before
+
+
+def test_an_earlier_export_is_no_leave_to_replace_other_files(export, tmp_path):
+    folder = tmp_path / "out"
+    assert not export(room(), "--no-clean", "--gazebo=classic", "--simplify=0.1")
+    assert "would overwrite the input" in export(folder / "map.yaml", "--no-clean")
+    assert "two results" in export(room(), "--format=heightmap", f"--report={folder}/normal.png")
+    (folder / "map.yaml").write_text("amcl: mine")
+    assert "is not a map" in export(room(), "--no-clean")
+
+
+def test_an_export_that_was_killed_before_its_world_can_be_repeated(export, tmp_path):
+    assert not export(room())
+    (tmp_path / "out/world.sdf").unlink()
+    assert not export(room())
 
 
 def test_no_world_of_the_user_is_overwritten(export, tmp_path):

@@ -1,11 +1,14 @@
 """Bags as people have them give the tidy bag's map, or a message that names the cause."""
 
+import errno
 import json
+import os
 import re
 import resource
 import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -16,9 +19,11 @@ pytest.importorskip("rosbags")
 from rosbags.highlevel import AnyReader
 
 from bench.recording import CUSTOM_TYPE, LASER_AHEAD, START, Entry, drive, header, link, write_bag
-from rpca_map_cleaner import load_map
+from rpca_map_cleaner import MapCleanerError, load_map
 from rpca_map_cleaner.cli.main import main
+from rpca_map_cleaner.formats.bags.files import storage_files
 from rpca_map_cleaner.formats.bags.reader import open_bag
+from rpca_map_cleaner.formats.bags.splits import damage_reported
 from rpca_map_cleaner.reports.changes import MAGENTA
 from rpca_map_cleaner.sim import buildings, pictures, routes
 from rpca_map_cleaner.sim.lidar import Faults, sweeps
@@ -108,7 +113,7 @@ def test_walls_are_where_the_world_has_them(tidy):
     walls = WORLD.truth(tidy).cells == 100
     near = [walls[y - 2 : y + 3, x - 2 : x + 3].any() for y, x in zip(rows, columns, strict=True)]
     assert len(near) > 100
-    assert np.mean(near) > 0.8
+    assert np.mean(near) > 0.9  # most of the rest is foliage, seen through the windows
 
 
 @pytest.mark.parametrize(
@@ -144,6 +149,25 @@ def test_power_loss(tmp_path, entries, caplog, refusal, storage, tool):
     assert last.name in caplog.text
     last.unlink()
     assert from_the_rest == cleaned(bag)
+
+
+def test_hidden_files_and_the_packed_twin_of_a_split_are_passed_over(tmp_path):
+    for name in ("a.db3", "a.db3.zstd", "b.db3.zstd", "._a.db3"):
+        (tmp_path / name).touch()
+    assert [file.name for file in storage_files(tmp_path)] == ["a.db3", "b.db3.zstd"]
+
+
+def test_ros1_and_ros2_are_not_mixed(tmp_path, entries, refusal):
+    bag = write_bag(tmp_path / "bag", entries[:9])
+    assert "name a folder" in refusal(bag, "--write-bag", tmp_path / "copy.bag")
+    write_bag(bag / "old.bag", entries[:9])
+    assert "both ROS 1 and ROS 2" in refusal(bag)
+
+
+@pytest.mark.parametrize(("code", "cause"), [(errno.ENOSPC, "set TMPDIR"), (errno.EIO, "damaged")])
+def test_no_room_to_unpack_is_not_called_damage(code, cause):
+    with pytest.raises(MapCleanerError, match=cause), damage_reported(Path("a.db3.zstd")):
+        raise OSError(code, os.strerror(code))
 
 
 def test_cut_off_ros1_bag(tmp_path, entries, refusal):
@@ -375,6 +399,9 @@ def test_copy_differs_only_in_moving_returns(tmp_path, refusal, name, storage):
     with AnyReader([bag]) as before, AnyReader([copy]) as after:
         removed = 0
         for topic in before.topics:
+            (old,), (new,) = (side.topics[topic].connections for side in (before, after))
+            assert old.msgdef == new.msgdef
+            assert old.digest == new.digest or storage == "MCAP"  # rosbags reads no hash from those
             streams = [side.messages(side.topics[topic].connections) for side in (before, after)]
             for (connection, time, old), (_, new_time, new) in zip(*streams, strict=True):
                 assert time == new_time
@@ -409,6 +436,7 @@ def test_humble_bag_without_type_definitions_is_read_and_copied(tmp_path, entrie
     assert cleaned(bag, "--write-bag", tmp_path / "copy") == tidy
     with AnyReader([tmp_path / "copy"]) as copy:
         assert copy.message_count == len(entries) + 1
+        assert "angle_min" in copy.topics["/scan"].msgdef.data
 
 
 def test_outputs_never_replace_a_file_of_the_bag(tmp_path, entries, capsys):

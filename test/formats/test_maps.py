@@ -200,6 +200,11 @@ def test_image_variants_with_and_without_a_yaml(load, name):
     assert load(None, IMAGES[name], name) == Grid(CELLS, 0.05)
 
 
+def test_a_jpeg_without_its_end_marker_is_refused(load):
+    with pytest.raises(InputError, match="cut off"):
+        load(TIDY, IMAGES["map.jpg"][:-2] + bytes(999), "map.jpg")
+
+
 def test_one_bit_png(load):
     image = encoded(".png", (SHADES > 0) * OPAQUE, cv2.IMWRITE_PNG_BILEVEL, 1)
     assert np.array_equal(load(image=image).cells, CELLS.clip(0))

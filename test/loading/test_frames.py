@@ -54,6 +54,13 @@ def test_frames_become_columns_in_their_order(tmp_path, save):
     assert_allclose(part.unflattened(part.matrix), PICTURES[::2, :4, :8], atol=3)
 
 
+def test_a_video_that_is_cut_off_gives_its_first_frames_and_a_warning(tmp_path, caplog):
+    content = (path := save_video(tmp_path)).read_bytes()
+    path.write_bytes(content[: content.rindex(b"00dc", 0, content.index(b"idx1"))])
+    assert read_frames(path).matrix.shape[1] == 4
+    assert "only 4 of its 5 frames" in caplog.text
+
+
 def test_one_picture_is_the_matrix_itself(tmp_path):
     assert_array_equal(read_frames(save_folder(tmp_path) / "frame 9.png").matrix, PICTURES[1])
 

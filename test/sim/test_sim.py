@@ -66,6 +66,7 @@ def test_a_faultless_survey_sees_every_room_and_no_ghost(seed):
     world = random_building(seed)
     surveyed = surveyed_map(world, NO_FAULTS)
     truth = world.truth(surveyed).cells
+    # A cell is known only after several beams, which corners and shadows may not get.
     assert np.mean(surveyed.cells[truth == FREE] != UNKNOWN) > 0.97
     assert clearance(truth != OCCUPIED)[surveyed.cells == OCCUPIED].max() < 2
     assert not (surveyed.cells[truth == UNKNOWN] == FREE).any()
