@@ -44,7 +44,7 @@ def test_replaying_a_bag_gives_the_map_of_the_command(start_cleaner, tmp_path):
     robot.mount_lidar()
     robot.play(pairs)
     grid = robot.wait_for_map("odom")
-    # Not all: a far wall that few beams have met is not on the map yet.
+    # Not all: the command also closes loops, and the node's map may lack the last few scans.
     assert sample(grow(grid.cells == 100), grid.cells_at(walls @ (1, 1j))).mean() > 0.95
     assert [scan.header for scan in robot.cleaned] == [scan.header for scan in robot.sent]
 
@@ -71,7 +71,7 @@ def test_a_still_best_effort_lidar_needs_no_tf_and_loses_its_people(rig, start_c
     )
     removed = np.isnan(after)
     assert np.array_equal(after[~removed], before[~removed])
-    # A person who pauses looks static, and range noise makes a few static returns look new.
+    # A person who pauses looks static, and a wall that a person has long hidden looks new.
     assert removed[labels == Label.MOVING].mean() > 0.9
     assert removed[labels == Label.STATIC].mean() < 0.01
     assert robot.cleaned[-1].intensities == messages[-1].intensities
