@@ -1,13 +1,11 @@
-"""How fast one map is cleaned: beside plain RPCA of the same image, and as the map grows."""
+"""How fast one map is cleaned, as the map grows."""
 
 import tracemalloc
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import cv2
 import numpy as np
-from pyrpca import rpca_pcp_ialm
 from threadpoolctl import threadpool_limits
 
 from rpca_map_cleaner import Grid, Settings, clean
@@ -18,7 +16,7 @@ from rpca_map_cleaner.review.workbench import Workbench
 from rpca_map_cleaner.sim.buildings import random_building
 from rpca_map_cleaner.sim.survey import surveyed_map
 
-from .measure import THREAD_COUNTS, best_seconds, print_table
+from .measure import best_seconds, print_table
 
 CELL, SPECKLE = 0.05, 0.02
 FINISH = Settings(finish=True)
@@ -28,15 +26,6 @@ UNSAVED = Path("never_saved.yaml")
 def main() -> None:
     buildings = [surveyed_map(random_building(seed), seed=seed).cells for seed in range(4)]
     site = campus(buildings, 1000)
-    image = np.where(site.cells == OCCUPIED, 1.0, 0.0)
-    ours = _at_best_threads(lambda: clean(site), repeats=5)
-    theirs = _at_best_threads(lambda: rpca_pcp_ialm(image, 1000**-0.5, verbose=False), repeats=1)
-    print_table(
-        "One map of 1000 x 1000 cells",
-        ["clean() s", "pyrpca on the image s", "Ratio"],
-        [[ours, theirs, theirs / ours]],
-    )
-
     cv2.setNumThreads(1)
     lone = np.full((4000, 4000), UNKNOWN, np.int8)
     lone[:1000, :1000] = site.cells
@@ -85,14 +74,6 @@ def campus(buildings: list[np.ndarray], side: int) -> Grid:
         place = cells[row * pitch :, column * pitch :][:pitch, :pitch]
         place[:] = building[top:, left:][: place.shape[0], : place.shape[1]]
     return Grid(cells, CELL)
-
-
-def _at_best_threads(work: Callable[[], object], repeats: int) -> float:
-    times = []
-    for threads in THREAD_COUNTS:
-        with threadpool_limits(threads):
-            times.append(best_seconds(work, repeats))
-    return min(times)
 
 
 @threadpool_limits.wrap(1)

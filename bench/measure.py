@@ -1,10 +1,7 @@
 """Timing and table printing for every benchmark."""
 
-import os
 import time
 from collections.abc import Callable, Iterable, Sequence
-
-THREAD_COUNTS = sorted({1, min(os.cpu_count() or 1, 4)})  # each contender gets its best
 
 
 def best_seconds(work: Callable[[], object], repeats: int = 3) -> float:

@@ -1,10 +1,15 @@
-"""Time rpca() against other Python packages, and its five solvers against each other."""
+"""Time rpca() against other Python packages, and its five solvers against each other.
+
+Arguments replace the generated matrices, and may be anything that `rpca-map decompose` reads.
+"""
 
 import contextlib
 import io
+import sys
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from pyrpca import rpca_pcp_ialm
@@ -13,71 +18,75 @@ from threadpoolctl import threadpool_limits
 
 from rpca_map_cleaner import rpca
 from rpca_map_cleaner.arrays import Floats
+from rpca_map_cleaner.loading.frames import read_frames
 from rpca_map_cleaner.lowrank.pursuit import SOLVERS
-from rpca_map_cleaner.sim.matrices import Planted, gross_errors, hidden_drawing
+from rpca_map_cleaner.sim.matrices import coherent, gross_errors, hidden_drawing, with_noise
 
-from .measure import THREAD_COUNTS, best_seconds, print_table
+from .measure import best_seconds, print_table
 
-SHAPES = [(500, 500, 25), (1000, 1000, 50), (40000, 100, 2)]
-TOL = 1e-7  # for the peers; ours is halved from there until its error is no larger than theirs
+SHAPES = [(200, 200), (500, 500), (1000, 1000), (2000, 2000), (20000, 100)]
+NOISES = {"0.1% of noise": 1e-3, "3% of noise": 0.03}
 LONG_SECONDS = 1.0  # a run this long is timed once
 
 
-class Run(NamedTuple):
-    seconds: float
-    threads: int
-    error: float
-
-    def __str__(self) -> str:
-        return f"{self.seconds:.3g} s, {self.error:.1e}, {self.threads}"
-
-
-def ours(matrix: Floats, tol: float) -> Floats:
-    return rpca(matrix, tol=tol).low_rank
+def timed(solve: Callable[[], Any]) -> tuple[float, Any]:
+    """Return the best time of `solve`, and its result."""
+    results = []
+    seconds = best_seconds(lambda: results.append(solve()), 1)
+    if seconds < LONG_SECONDS:
+        seconds = min(seconds, best_seconds(solve, 4))
+    return seconds, results[0]
 
 
-def full_svd(matrix: Floats) -> Floats:
-    return rpca_pcp_ialm(matrix, max(matrix.shape) ** -0.5, tol=TOL, verbose=False)[0]
+def objective(low_rank: Floats, matrix: Floats) -> float:
+    """Return that of principal component pursuit, with all the rest of the matrix as S."""
+    errors = np.abs(matrix - low_rank).sum()
+    return np.linalg.norm(low_rank, "nuc") + errors / max(matrix.shape) ** 0.5
 
 
-def alternating_projections(matrix: Floats, rank: int) -> Floats:
-    """It removes the column means first, which adds one to the rank that it must be told."""
-    with contextlib.redirect_stdout(io.StringIO()):
-        fitted = RobustPCA(n_components=rank + 1, tol=TOL, verbose=False).fit(matrix)
-    return fitted.L_ + fitted.mean_
+def race(name: str, matrix: Floats, *noises: float | str) -> list[object]:
+    """Run both at their defaults, and ours again with each of `noises`."""
+    weight = max(matrix.shape) ** -0.5
+    theirs, (their_part, _) = timed(partial(rpca_pcp_ialm, matrix, weight, verbose=False))
+    ours, split = timed(partial(rpca, matrix))
+    excess = objective(split.low_rank, matrix) / objective(their_part, matrix) - 1
+    stable = [timed(partial(rpca, matrix, noise=noise)) for noise in noises]
+    return [
+        name,
+        "{} x {}".format(*matrix.shape),
+        theirs,
+        ours,
+        f"{theirs / ours:.1f}",
+        f"{excess:.0e}",
+        split.converged,
+        "; ".join(
+            f"{theirs / seconds:.0f}, rank {each.rank}, {np.mean(each.sparse != 0):.1%} in S"
+            for seconds, each in stable
+        ),
+    ]
 
 
-def fastest(solve: Callable[[], Floats], planted: Planted) -> Run:
-    """Return the run at the best thread count."""
-    runs, results = [], []
-    for threads in THREAD_COUNTS:
-        with threadpool_limits(threads):
-            seconds = best_seconds(lambda: results.append(solve()), 1)
-            if seconds < LONG_SECONDS:
-                seconds = min(seconds, best_seconds(solve, 5))
-        runs.append(Run(seconds, threads, planted.error_of(results.pop())))
-    return min(runs)
+def generated() -> Iterator[list[object]]:
+    for m, n in SHAPES:
+        planted = gross_errors(m, n, n // 20)
+        yield race("Planted", planted.matrix)
+        for name, share in NOISES.items():
+            matrix, level = with_noise(planted, share)
+            yield race(name, matrix, level, "auto")
+        yield race("Coherent", coherent(m, n, n // 20))
+        yield race("Rank 20%, errors 20%", gross_errors(m, n, n // 5, 0.2).matrix)
 
 
-def against_peers() -> Iterator[list[object]]:
-    for m, n, rank in SHAPES:
-        planted = gross_errors(m, n, rank)
-        matrix = planted.matrix
-        peers = {"pyrpca": partial(full_svd, matrix)}
-        if m == n:  # it does not recover the tall matrix
-            peers["AccAltProj, told the rank"] = partial(alternating_projections, matrix, rank)
-        for name, solve in peers.items():
-            theirs, tol = fastest(solve, planted), TOL
-            while planted.error_of(ours(matrix, tol)) > theirs.error:
-                tol /= 2
-            own = fastest(partial(ours, matrix, tol), planted)
-            yield [
-                f"{m} x {n}, rank {rank}",
-                name,
-                theirs,
-                own,
-                f"{theirs.seconds / own.seconds:.1f}",
-            ]
+def against_alternating_projections() -> Iterator[list[object]]:
+    """The peer removes the column means first, which adds one to the rank that it is told."""
+    for m, n in SHAPES:
+        planted = gross_errors(m, n, n // 20)
+        peer = RobustPCA(n_components=n // 20 + 1, tol=1e-7, verbose=False)
+        with contextlib.redirect_stdout(io.StringIO()):
+            theirs, fitted = timed(partial(peer.fit, planted.matrix))
+        ours, split = timed(partial(rpca, planted.matrix))
+        errors = (planted.error_of(part) for part in (fitted.L_ + fitted.mean_, split.low_rank))
+        yield [f"{m} x {n}", theirs, ours, f"{theirs / ours:.1f}", *(f"{e:.0e}" for e in errors)]
 
 
 def classic_solvers() -> Iterator[list[object]]:
@@ -98,10 +107,24 @@ def tile_batches() -> Iterator[list[object]]:
 
 
 def main() -> None:
+    paths = [Path(argument) for argument in sys.argv[1:]]
+    given = (
+        race(p.name, np.nan_to_num(read_frames(p).matrix).astype(float), "auto") for p in paths
+    )
     print_table(
-        "rpca() and other packages at 5% gross errors: time, error of L, best thread count",
-        ["Matrix", "Peer", "Its run", "rpca()", "Times faster"],
-        against_peers(),
+        "rpca() and pyrpca, both at their defaults",
+        [
+            *("Matrix", "Shape", "pyrpca s", "rpca() s", "Times faster", "Objective over pyrpca's"),
+            *("Converged", "Times faster with noise given; estimated"),
+        ],
+        given if paths else generated(),
+    )
+    if paths:
+        return
+    print_table(
+        "rpca() and AccAltProj, which is told the rank, on the planted matrices",
+        ["Shape", "Its seconds", "Ours", "Times faster", "Its error of L", "Ours"],
+        against_alternating_projections(),
     )
     with threadpool_limits(1):
         print_table(

@@ -52,7 +52,8 @@ class Solver(ABC):
         self.tol = problem.tol
         size = norms(self.data)
         self.size: Floats = np.where(size > 0, size, 1)
-        self.noise: Floats = ((problem.noise or 0) / self.unit).astype(precision)
+        level = np.float64(problem.noise or 0) / self.unit.astype(float)
+        self.noise: Floats = level.clip(max=1 / np.finfo(np.float32).eps).astype(precision)
 
     @property
     def allowance(self) -> Floats:
