@@ -3,7 +3,6 @@ finished unless --no-finish is given.
 """
 
 import json
-import logging
 import shlex
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
@@ -15,14 +14,13 @@ from ..errors import InputError
 from ..evidence.pictures.settings import ImageSettings
 from ..formats import pictures
 from ..formats.belongings import input_files
-from ..formats.edits import edits_path_of
 from ..formats.maps import stage_of
 from ..formats.reading import reading
 from ..gazebo.export import MAP, Exported, export_world
 from ..gazebo.settings import ExportSettings
 from ..loading.maps import bare_map
 from .flags import add_settings, read_settings
-from .inputs import INPUT_HELP, load_input, read_choices
+from .inputs import INPUT_HELP, load_input, read_own_choices
 from .job import (
     Job,
     Outcome,
@@ -34,8 +32,6 @@ from .job import (
 )
 
 NEED_CLEANING = ("edits", "report", "protect", "straighten", "write_bag", "trajectory", "finish")
-
-log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -86,18 +82,11 @@ def run(arguments: Namespace) -> None:
 
 def _finished(job: Job, arguments: Namespace) -> tuple[Outcome, Settings]:
     """Clean the input, but undo nothing that the user has already finished or corrected."""
-    stage = stage_of(job.input)
-    takes_edits = stage.reviewed and not arguments.edits and edits_path_of(job.input).exists()
-    if takes_edits:
-        arguments.edits = edits_path_of(job.input)
-        log.info("%s: applying %s, which review saved with it", job.input, arguments.edits)
+    edits, stored = read_own_choices(job.input, arguments)
     check_outputs([job], arguments)
-    edits, stored = read_choices(arguments.edits, arguments)
-    if takes_edits:  # their fingerprint is of the map before them
-        edits = replace(edits, fingerprint=())
     settings = read_settings(arguments, Settings, replace(stored, finish=True))
     retuned = vars(arguments).keys() & Settings.declarations().keys() - {"finish", "robot_radius"}
-    is_final = stage.finished and not retuned
+    is_final = stage_of(job.input).finished and not retuned
     return outcome_of(job, settings, edits, arguments, is_final=is_final), settings
 
 

@@ -1,6 +1,8 @@
 """Turn anything that `clean` and `export` take into a grid."""
 
+import logging
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,7 +18,8 @@ from ..evidence.scans.settings import ScanSettings
 from ..evidence.source import Source
 from ..formats import map_yaml
 from ..formats.bags.files import storage_files
-from ..formats.edits import load_edits
+from ..formats.edits import edits_path_of, load_edits
+from ..formats.maps import stage_of
 from ..formats.pictures import WHITE, read_picture, to_grey
 from ..grid import Grid
 from ..loading.maps import load_map
@@ -27,6 +30,8 @@ if TYPE_CHECKING:
     from ..tracking.alignment import Target
 
 INPUT_HELP = "a map's YAML or bare image, a rosbag, a rendered scan, or a folder of rendered scans"
+
+log = logging.getLogger(__name__)
 
 
 def add_input_arguments(parser: ArgumentParser) -> None:
@@ -61,6 +66,16 @@ def read_choices(path: Path | None, arguments: Namespace) -> tuple[Edits, Settin
     """Return the edits at `path`, and the settings: the flags, or else those stored with them."""
     edits = load_edits(path) if path else NO_EDITS
     return edits, read_settings(arguments, Settings, edits.settings)
+
+
+def read_own_choices(path: Path, arguments: Namespace) -> tuple[Edits, Settings]:
+    """As `read_choices`, but `--edits` defaults to those that the map at `path` was saved with."""
+    if arguments.edits or not (stage_of(path).reviewed and edits_path_of(path).exists()):
+        return read_choices(arguments.edits, arguments)
+    arguments.edits = edits_path_of(path)
+    log.info("%s: applying %s, which was saved with it", path, arguments.edits)
+    edits, settings = read_choices(arguments.edits, arguments)
+    return replace(edits, fingerprint=()), settings  # that is of the map before the edits
 
 
 def load_input(

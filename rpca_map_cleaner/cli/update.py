@@ -12,8 +12,8 @@ from ..cleaning.edits.fingerprint import check_fit
 from ..errors import InputError
 from ..evidence.visits.upkeep import Upkeep
 from ..evidence.visits.visit import Visit
-from ..formats.atomic import write_files
-from ..formats.edits import save_keepout
+from ..formats.atomic import has_content, write_files
+from ..formats.edits import edits_path_of, save_keepout
 from ..formats.maps import Stage, map_paths, save_map
 from ..formats.pictures import encode_picture
 from ..formats.reading import reading
@@ -22,7 +22,7 @@ from ..reports.updates import KINDS, draw_update, list_changes, new_floor_area
 from ..tracking.alignment import Target, align
 from ..tracking.bending import nearest_pose
 from ..tracking.planar import AT_REST, Planar
-from .inputs import add_input_arguments, load_input, read_choices
+from .inputs import add_input_arguments, load_input, read_own_choices
 from .job import Job, check_outputs, geometry_of
 
 LISTED = 10  # changes of one kind in the summary; --json has them all
@@ -51,7 +51,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     """Merge each visit in turn. Nothing is written unless they all fit."""
-    edits, settings = read_choices(arguments.edits, arguments)
+    are_edits_given = bool(arguments.edits)
+    edits, settings = read_own_choices(arguments.base, arguments)
     guesses = _guesses(arguments)
     job = Job(arguments.base, arguments.output, arguments.report)
     check_outputs([job], arguments)
@@ -81,7 +82,8 @@ def run(arguments: Namespace) -> None:
         log.info("%s: %s", arguments.edits, note)
     if job.report:
         write_files({job.report: encode_picture(draw_update(upkeep, updated, grid), job.report)})
-    save_map(grid, job.map, stage=Stage(settings.finish))
+    has_edits = bool(arguments.edits) and not are_edits_given and _hand_on(arguments.edits, job.map)
+    save_map(grid, job.map, stage=Stage(settings.finish, reviewed=has_edits))
     mask_path = save_keepout(keepout_mask(edits, grid), grid, job.map) if arguments.edits else None
     summary = {
         "base": str(job.input),
@@ -94,6 +96,17 @@ def run(arguments: Namespace) -> None:
         "keepout": mask_path and str(mask_path),
     }
     print(json.dumps(summary, indent=2) if arguments.json else _describe(summary))
+
+
+def _hand_on(edits_path: Path, output: Path) -> bool:
+    """Copy the base's edits beside the result for its next update, unless others lie there."""
+    copy, text = edits_path_of(output), edits_path.read_bytes()
+    if not has_content(copy):
+        write_files({copy: text})
+    elif copy.read_bytes() != text:
+        log.warning("%s: holds other edits, so give --edits to the next update or export", copy)
+        return False
+    return True
 
 
 def _guesses(arguments: Namespace) -> list[Planar | None]:

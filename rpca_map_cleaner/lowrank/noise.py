@@ -9,7 +9,7 @@ from .shrinkage import Shrunk
 
 DEVIATIONS = 3.0  # an entry this far out goes to S, and L's threshold clears the noise's spectrum
 MEDIAN_DEVIATION = 0.6745  # of a normal distribution
-SAMPLE = 4096  # entries, whose median is within 2% of that of all
+SAMPLE = 2048  # entries, whose median is within about 3% of that of all
 STRIDE = 2**31 - 1  # a prime, so that the sample is in step with no row or column
 
 

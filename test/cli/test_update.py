@@ -12,9 +12,12 @@ import pytest
 from scenes import Scene
 
 from rpca_map_cleaner import Grid, load_map, save_map
+from rpca_map_cleaner.cleaning.edits.entries import NO_EDITS
 from rpca_map_cleaner.cleaning.masks import grow
 from rpca_map_cleaner.cli.main import main
+from rpca_map_cleaner.evidence.source import Source
 from rpca_map_cleaner.grid import FREE, OCCUPIED, UNKNOWN
+from rpca_map_cleaner.review.workbench import Workbench
 
 CHEST, CRATE = (-2.0, 1.0), (2.0, -1.5)
 TURN = 50  # degrees of the visit's frame
@@ -93,6 +96,22 @@ def test_edits_win_over_the_visit_and_give_their_mask(run):
     assert (at("out.yaml", -3.5, 2), at("out.yaml", 2.4, -1.5)) == (OCCUPIED, FREE)
     assert not summary["appeared"]
     assert at(summary["keepout"], 0.8, 1.2) == OCCUPIED
+
+
+def test_a_wall_drawn_in_review_outlasts_every_update(run):
+    drawn = {"edits": [{"wall": [[-4, -2], [-3, -2]]}], "settings": {}, "revision": ""}
+    paths = Path("final.yaml"), Path("final_edits.yaml")
+    Workbench("flat", Source(load_map("base.yaml")), NO_EDITS, *paths).save(drawn)
+    run("final.yaml new.yaml -o monday.yaml")
+    run("monday.yaml new.yaml -o tuesday.yaml")
+    assert at("monday.yaml", -3.5, -2) == at("tuesday.yaml", -3.5, -2) == OCCUPIED
+
+    Path("other_edits.yaml").write_text("mine")
+    run("final.yaml new.yaml -o other.yaml")
+    assert Path("other_edits.yaml").read_text() == "mine"
+    paths[1].unlink()
+    run("final.yaml new.yaml -o bare.yaml")
+    assert at("bare.yaml", -3.5, -2) == FREE  # no visit can tell it from furniture that went
 
 
 def test_finish_closes_the_outline(run):
