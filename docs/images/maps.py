@@ -1,9 +1,10 @@
-"""Draw the pictures of the README, method.md, scans.md and update.md from simulated surveys.
+"""Draw the pictures of the README and the manual from simulated surveys.
 
 It also writes the example map. Run it as `python -m docs.images.maps`.
 """
 
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,7 +18,7 @@ from rpca_map_cleaner.cli.main import main
 from rpca_map_cleaner.formats.shades import to_shades
 from rpca_map_cleaner.grid import Pose
 from rpca_map_cleaner.sim.buildings import BORDER, DEPOT, build, office
-from rpca_map_cleaner.sim.lidar import BUSY_DAY
+from rpca_map_cleaner.sim.lidar import BUSY_DAY, sweeps
 from rpca_map_cleaner.sim.routes import tour
 from rpca_map_cleaner.sim.survey import dead_reckoned, slam_map, surveyed_map
 
@@ -47,12 +48,28 @@ def titled(panel, title):
     return panel
 
 
-def before_and_after():
-    result = clean(load_map(EXAMPLE))
-    x, y, width, height = cv2.boundingRect(np.uint8(result.source.cells >= 0))
+def side_by_side(grids):
+    x, y, width, height = cv2.boundingRect(np.uint8(next(iter(grids.values())).cells >= 0))
     window = np.s_[y : y + height, x : x + width]
-    grids = {"SLAM map": result.source, "Cleaned": result.grid}
     return np.hstack([titled(enlarged(to_shades(g.cells[window])), t) for t, g in grids.items()])
+
+
+def example():
+    """Return the pictures of the README and of clean.md."""
+    source = load_map(EXAMPLE)
+    cleaned, finished = clean(source).grid, clean(source, Settings(finish=True)).grid
+    return (
+        side_by_side({"SLAM map": source, "rpca-map clean --finish": finished}),
+        side_by_side({"SLAM map": source, "Cleaned": cleaned, "With --finish": finished}),
+    )
+
+
+def live():
+    world = office(angle=np.radians(12))
+    route = tour(world)
+    scans = islice(sweeps(world, route, faults=BUSY_DAY, interval=0.5), int(route.duration * 0.6))
+    growing = slam_map(list(scans), world.blank_map())
+    return side_by_side({"/map": growing, "/map_clean": clean(growing).grid})
 
 
 def method():
@@ -100,5 +117,7 @@ def update():
 save_map(surveyed_map(office(angle=np.radians(12))), EXAMPLE.with_suffix(".png"))
 update()
 cv2.imwrite(str(FOLDER / "tracking.png"), tracking())
-cv2.imwrite(str(FOLDER / "before_after.png"), before_and_after())
+for name, picture in zip(("finished.png", "clean.png"), example(), strict=True):
+    cv2.imwrite(str(FOLDER / name), picture)
+cv2.imwrite(str(FOLDER / "live.png"), live())
 cv2.imwrite(str(FOLDER / "method.png"), method())

@@ -59,8 +59,8 @@ def rpca(
         sparsity_weight: lambda, by default 1 / sqrt(max(m, n)). More leaves less in S.
         noise: The standard deviation of dense noise on X, or "auto" to estimate it.
         solver: "ialm", "ealm", "apg", "it" or "adm".
-        tol: `converged` means |X - L - S| <= tol min(|X|, 100 |L|) and a relative dual
-            residual of at most sqrt(tol), in Frobenius norms.
+        tol: `converged` means |X - L - S| <= tol min(|X|, 100 |L|) in Frobenius norms, and
+            that one iteration had the primal and the dual residual within sqrt(tol).
         max_iterations: Where to stop if that is not reached.
         max_rank: A cap on the rank of L, for "ialm" and "adm", which makes batches of small
             matrices much faster. A matrix whose optimum has a higher rank does not converge.
