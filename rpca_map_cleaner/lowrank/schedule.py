@@ -24,6 +24,7 @@ RELAXATION = 1.7  # 2 is the limit of stability
 BALANCE = 0.8  # of the dual residual to the change in Y, at which they fall fastest
 SLACK = 5.0  # of the dual to the primal residual, once the primal is small enough
 DAMPING = 0.2  # the power of a mismatch in those ratios by which t moves
+PATIENCE = 100  # iterations, after which t comes to rest: moving it can keep a swing going
 
 
 @dataclass
@@ -34,6 +35,7 @@ class Schedule:
     settling: Mask  # or closing
     closing: Mask
     primals: Floats  # (2, count, 1, 1), of the last two iterations
+    steps: int = 0
 
     @classmethod
     def start(cls, tol: float, count: int) -> "Schedule":
@@ -43,7 +45,8 @@ class Schedule:
 
     def subset(self, which: Mask) -> "Schedule":
         """Return the schedule of the chosen matrices."""
-        return Schedule(self.tol, self.settling[which], self.closing[which], self.primals[:, which])
+        stages = self.settling[which], self.closing[which]
+        return Schedule(self.tol, *stages, self.primals[:, which], self.steps)
 
     def observe(self, residuals: Residuals) -> Mask:
         """Take in an iteration, and return the matrices that are ready for closing."""
@@ -51,6 +54,7 @@ class Schedule:
         stalled = (self.primals.max(axis=0) < ROUGH) & (primal > STALLED * self.primals[0])
         self.primals = np.stack([self.primals[1], primal])
         self.settling |= stalled
+        self.steps += 1
         return np.asarray(stalled & ~self.closing & (np.maximum(primal, dual) <= self.tol**0.5))
 
     def decay(self, residuals: Residuals, drift: Floats, noisy: Mask) -> Floats:
@@ -59,9 +63,12 @@ class Schedule:
         A `noisy` matrix is allowed dense noise, and so has no cascade to put off.
         """
         primal, dual = residuals
-        slack = np.where((primal <= self.tol**0.5) & ~noisy, SLACK * primal, np.inf)
-        mismatch = dual / np.minimum(BALANCE * drift, slack).clip(np.finfo(np.float32).tiny)
-        settling = (mismatch**DAMPING).clip(GENTLE_DECAY, 1 / GENTLE_DECAY)
+        enough = np.where(noisy, self.tol, self.tol**0.5)
+        slack = np.where(primal <= enough, SLACK * primal, np.inf)
+        wanted = np.maximum(np.minimum(BALANCE * drift, slack), primal)  # dual residual
+        damping = DAMPING / (1 + (self.steps / PATIENCE) ** 2)
+        mismatch = dual / wanted.clip(np.finfo(np.float32).tiny)
+        settling = (mismatch**damping).clip(GENTLE_DECAY, 1 / GENTLE_DECAY)
         closing = (dual / ROUGH).clip(FASTEST_DECAY, GENTLE_DECAY)
         later = np.where(self.closing, closing, settling)
         return np.where(self.settling, later, recovering(residuals, self.tol))

@@ -50,6 +50,12 @@ def test_an_estimate_finds_no_noise_where_there_is_none():
     assert planted.error_of(split.low_rank) < 1e-4
 
 
+def test_an_estimate_that_falls_to_the_rounding_still_converges():
+    rng = np.random.default_rng(0)
+    smooth = (rng.random((12, 16, 1)) + rng.random((12, 1, 28))) ** 3 + 1000
+    assert rpca(smooth, noise="auto", max_iterations=300).converged.all()
+
+
 def test_each_matrix_of_a_batch_gets_its_own_estimate_from_what_was_seen():
     planted = gross_errors(60, 60, 2)
     matrices, levels = zip(*(with_noise(planted, share) for share in (1e-3, 0.05)), strict=True)

@@ -94,6 +94,12 @@ def best_objective(matrix):
     return objective(rpca(matrix, tol=1e-10, max_iterations=1500).low_rank, matrix)
 
 
+def test_the_penalty_does_not_swing_for_ever_on_small_matrices():
+    rng = np.random.default_rng(0)
+    for batch in rng.standard_cauchy((60, 60, 4)), rng.random((60, 9, 9)) < 0.3:
+        assert rpca(batch, max_iterations=500).converged.all()
+
+
 def test_convergence_needs_both_residuals_small_at_once():
     history = []
     split = rpca(HARD["coherent"], progress=lambda *residuals: history.append(residuals))
