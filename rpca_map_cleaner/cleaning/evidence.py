@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Cells, Mask
 from ..grid import FREE, OCCUPIED, UNKNOWN, Grid, trinary_cells
+from .masks import DIAGONAL
 
 GRAIN = 0.05  # metres; a lidar's noise blurs any finer detail, however small the cells
 NEAR = 0.2  # metres; cells this close belong together, like a wall and its floor
@@ -35,6 +36,11 @@ class Scale:
     def block(self) -> int:
         """The side in cells of the squares in which rough measures are taken."""
         return self.cells(2 * GRAIN)
+
+    @property
+    def wobble(self) -> float:
+        """The cells by which two scans, or two runs of SLAM, may differ on where a wall is."""
+        return max(self.span(NEAR / 2), DIAGONAL)
 
     @property
     def is_coarse(self) -> bool:

@@ -9,10 +9,10 @@ from ..arrays import Integers, Mask
 from .closing import square_off
 from .evidence import NEAR, Evidence
 from .marks import LONG
-from .masks import DIAGONAL, Groups, fill_bays, grow
+from .masks import Groups, fill_bays, grow
 from .mending import DOOR
 from .noise import Sorted
-from .outline import SMALLEST, Building, connected_ways
+from .outline import SMALLEST, Building, connected_ways, wall_reach
 from .settings import CRACK, Settings
 from .structure import RUNS_ON, Structure
 from .views import HALL, Views, floor_around
@@ -73,8 +73,7 @@ def _more_than_views(
     doors = connected_ways(inside & grow(outside, evidence.span(LONG)), radius)
     mouths = outside & grow(inside)
     joined = _parts_beside(views, mouths, doors)
-    beside = radius + DIAGONAL * evidence.grain
-    far_walls = outside & grow(walls, beside) & ~grow(inside, evidence.span(DOOR))
+    far_walls = outside & grow(walls, wall_reach(evidence)) & ~grow(inside, evidence.span(DOOR))
     # The cut rounds off the floor between shadows, but that leads nowhere out of the building.
     is_notch = ~views.touching(outside & ~fill_bays(inside, evidence.cells(LONG)))
     is_shallow = sizes < np.clip(views.tally(mouths) ** 2 * area, ALCOVE, 2 * ALCOVE)

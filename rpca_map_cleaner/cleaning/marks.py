@@ -10,6 +10,7 @@ from .settings import DEFAULTS
 
 # A mark's length is its cell count times the resolution, as a lidar draws only outlines.
 STANCE = DEFAULTS.max_speck  # metres: the most that a person's leg leaves, and from leg to leg
+STRIDE = 2 * STANCE  # metres across a walker
 LONG = 1.0  # metres; a mark or a line of marks this long is no chance cluster
 
 

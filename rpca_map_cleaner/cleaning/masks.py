@@ -80,6 +80,13 @@ def linked_outline(mask: Mask) -> Points:
     return np.concatenate([rim, *links])
 
 
+def rims_of(mask: Mask) -> tuple[Points, Integers]:
+    """Return the cells along each outer and inner rim of `mask` in turn, and each rim's length."""
+    rims = cv2.findContours(mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
+    cells = np.concatenate([np.zeros((0, 1, 2), np.float32), *rims], dtype=np.float32)
+    return cells.view(np.complex64).ravel(), np.array([len(rim) for rim in rims], np.intp)
+
+
 def one_cell_each(mask: Mask) -> Points:
     """Return a cell of each connected group. For a few small groups, labelling is much slower."""
     rims = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]

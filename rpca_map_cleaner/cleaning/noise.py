@@ -44,10 +44,7 @@ def sort_marks(evidence: Evidence, structure: Structure, settings: Settings) -> 
     posts = marks.centres[short]
     near = nearest_posts(posts)
     regular = np.zeros_like(short)
-    closest = max(1, evidence.span(STANCE) - 0.5)
-    regular[short] = regular_posts(
-        posts, near, evidence.grain, closest, int(np.count_nonzero(evidence.floor))
-    )
+    regular[short] = regular_posts(posts, near, evidence, evidence.floor)
     in_wall = marks.any(structure.at(marks.points) > HELD) | marks.touching(evidence.glass)
     solid = wide_parts(evidence.obstacle, max(2, round(evidence.grain))) | evidence.sure
     specks = short & ~(regular | in_wall | marks.touching(solid))

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ..arrays import Floats, Integers, Mask, Points
-from .masks import DIAGONAL, corners_of, grow, points_of, sample
+from .masks import DIAGONAL, corners_of, grow, points_of, rims_of, sample
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Openings:
     @classmethod
     def seen_from(cls, region: Mask, obstacles: Mask, steps: Points) -> "Openings":
         """Walk around `region`, and step onto an obstacle wherever one of `steps` leads to one."""
-        cells, sizes = _contours(region)
+        cells, sizes = rims_of(region)
         points, is_end = _onto_obstacles(cells, obstacles, steps)
         starts = sizes.cumsum() - sizes
         is_bare = ~np.logical_or.reduceat(is_end, starts)
@@ -103,19 +103,12 @@ class Openings:
         return image.view(np.bool_)
 
 
-def _contours(region: Mask) -> tuple[Integers, Integers]:
-    """Return the x and y of the cells on the rims of `region`, and the length of each rim."""
-    contours = cv2.findContours(region.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
-    cells = np.concatenate([np.zeros((0, 1, 2), np.int32), *contours])[:, 0]
-    return cells, np.array([len(contour) for contour in contours], np.intp)
-
-
-def _onto_obstacles(cells: Integers, obstacles: Mask, steps: Points) -> tuple[Points, Mask]:
+def _onto_obstacles(cells: Points, obstacles: Mask, steps: Points) -> tuple[Points, Mask]:
     """Move each cell by the first of `steps` that ends on an obstacle, and tell which moved."""
     margin = int(abs(steps).max()) + 1
     padded, found = np.pad(obstacles, margin), np.zeros(len(cells), bool)
-    points = cells.astype(np.float32).view(np.complex64).ravel()
-    waiting, places = np.arange(len(cells)), (cells + margin) @ np.array([1, padded.shape[1]])
+    points, waiting = cells.copy(), np.arange(len(cells))
+    places = (corners_of(cells) + margin) @ np.array([1, padded.shape[1]])
     for step in steps:
         hit = padded.take(places + int(step.imag * padded.shape[1] + step.real))
         points[waiting[hit]] += step

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Integers, Mask
-from .evidence import NEAR, Evidence
+from .evidence import NEAR, Evidence, Scale
 from .masks import DIAGONAL, Groups, grow, shrink
 from .noise import Sorted
 from .settings import CRACK
@@ -51,7 +51,7 @@ def find_building(
     ways = shrink(evidence.floor, radius)
     rim = ways & grow(~ways, 1)
     rim[[0, -1]], rim[:, [0, -1]] = ways[[0, -1]], ways[:, [0, -1]]
-    beside = radius + DIAGONAL * evidence.grain
+    beside = wall_reach(evidence)
     walled = rim & grow(marks.walls & structure.above(RUNS_ON) | evidence.glass, beside)
     # A blurred map has a grey band between its floor and its walls. Scatter bounds nothing.
     bounds = evidence.obstacle & ~(marks.specks | marks.thickets)
@@ -82,6 +82,11 @@ def find_building(
 def connected_ways(ways: Mask, radius: float) -> Groups:
     """Group `ways`. A robot smaller than a cell must not slip through a diagonal wall."""
     return Groups.of(ways, 8 if radius >= 1 else 4)
+
+
+def wall_reach(scale: Scale) -> float:
+    """Return the cells from the rim of a building's ways to a wall that runs along it."""
+    return scale.span(CRACK) + DIAGONAL * scale.grain
 
 
 def is_nook(parts: Groups, floor: Mask, evidence: Evidence, roomy: Mask | bool = False) -> Mask:

@@ -8,6 +8,8 @@ import numpy as np
 
 from ..arrays import Floats, Integers, Mask, Points
 from ..lowrank.pursuit import rpca
+from .evidence import Scale
+from .marks import STANCE
 from .masks import DIAGONAL
 
 NEIGHBOURS = 20  # of a post, in its tiles; each of the nearer half is tried as the pitch
@@ -32,17 +34,14 @@ def offsets_to(posts: Points, near: Integers) -> Points:
     return np.asarray(places - places[:, :1], np.complex64)
 
 
-def regular_posts(posts: Points, near: Integers, grain: float, closest: float, floor: int) -> Mask:
-    """Tell which `posts` L holds, in patterns with a pitch from `closest`.
-
-    Lengths, and the area of the `floor`, are in cells.
-    """
+def regular_posts(posts: Points, near: Integers, scale: Scale, floor: Mask) -> Mask:
+    """Tell which `posts` on the `floor` L holds, in patterns no tighter than a person's stance."""
+    closest = max(1, scale.span(STANCE) - 0.5)
+    density = len(posts) / max(int(np.count_nonzero(floor)), 1)
     held = np.zeros(len(posts), bool)
     for first in range(0, len(posts), BATCH):
         batch = near[first : first + BATCH]
-        tiles, luck = _tiles(
-            batch, offsets_to(posts, batch), grain, closest, len(posts) / max(floor, 1)
-        )
+        tiles, luck = _tiles(batch, offsets_to(posts, batch), scale.grain, closest, density)
         # In heavy speckle, most tiles fail even with their best-fitting posts as the block.
         best = np.sort(np.where(tiles >= 0, luck, 1).reshape(-1, SIDE**2))
         hopeful = _is_no_accident(best, np.arange(1, SIDE**2 + 1)).any(axis=1)

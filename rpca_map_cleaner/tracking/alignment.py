@@ -9,11 +9,12 @@ import numpy as np
 from ..arrays import Points
 from ..cleaning.masks import points_of
 from ..errors import InputError
-from .bending import Placement, bent_onto, extent_of
+from .bending import Placement, bent_onto
 from .matching import HELD, Doubt, match
 from .planar import Planar
 from .reference import Fit, Reference
-from .search import CELL, likely_turns, picture_of, search
+from .search import CELL, blurred, likely_turns, picture_of, search
+from .surfaces import extent_of
 
 TURNS, SHIFTS, CANDIDATES = 12, 4, 8
 FEWEST_CELLS, MOST_CELLS = 40, 120  # across the smaller map, in the search
@@ -125,7 +126,7 @@ def _anywhere(moving: Reference, known: Reference) -> list[Planar]:
     shape, reach = [int(each / cell) + 2 for each in sides], int(np.hypot(*own_sides) / cell) + 2
     size = [next_fast_len(each + reach, True) for each in shape]
     walls = picture_of(known.walls.points - corner, shape, cell)
-    near = np.minimum(4 * cv2.GaussianBlur(walls, (5, 5), 0.8), 1)
+    near = blurred(walls)
     floor = picture_of(_floor_points(known, cell) - corner, shape, cell) * (near == 0)
     for_walls, for_floor = rfft2(near - CLASH * floor, size), rfft2(-CLASH * walls, size)
 

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Floats, Integers, Points
 from .matching import CLOSE, TOUCH
 from .planar import Planar
-from .surfaces import Surfaces
+from .surfaces import Surfaces, extent_of
 
 MESH, NODES = 2.0, 20  # metres between the nodes of the field; more, if a side would have more
 STRAIN = 0.06  # the usual share by which SLAM stretches or shears a building
@@ -90,11 +90,6 @@ def nearest_pose(points: Points, places: Points) -> Planar:
     """Return the rigid motion that takes `points` nearest to `places`."""
     turn = float(np.angle(np.vdot(points - points.mean(), places - places.mean())))
     return Planar(places.mean() - points.mean() * np.exp(1j * turn), turn)
-
-
-def extent_of(points: Points) -> tuple[complex, Floats]:
-    """Return the lowest corner of the box around `points`, and its height and width."""
-    return complex(points.real.min(), points.imag.min()), np.ptp([points.imag, points.real], axis=1)
 
 
 def _membrane(rows: int, columns: int) -> Floats:

@@ -25,8 +25,7 @@ class Body:
 
     def add(self, sweep: Sweep, pose: Planar) -> Mask | None:
         """Take in a sweep in the lidar's frame, if `pose` is new enough, and return `cells`."""
-        step = self._sampled_at and self._sampled_at.to(pose)
-        if step and abs(step.shift) < SAMPLE_METRES and abs(step.turn) < SAMPLE_RADIANS:
+        if self._sampled_at and self._sampled_at.is_near(pose, SAMPLE_METRES, SAMPLE_RADIANS):
             return self.cells
         hit = np.zeros((SIDE, SIDE), bool)
         if len(sweep.returns):

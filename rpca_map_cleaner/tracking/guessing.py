@@ -8,13 +8,14 @@ import numpy as np
 
 from ..arrays import Floats
 from .matching import EXACT, Doubt
+from .odometry import USUAL_PERIOD
 from .planar import ARM, AT_REST, Planar
 
 LEAST_DOUBT = np.array([0.02, 0.01])  # metres and radians
 FIRST_MISSES = {"odometry": (0.03, 0.02), "coasting": (0.1, 0.1)}
 WORST_MISS, MISS_MEMORY = 0.3, 10  # one jump must not discredit the odometry for over so many steps
 RELUCTANCE, LEAST_MISS = 1.3, 0.03  # a factor and metres that are held against coasting
-SPEED_SPAN, COASTING = 0.1, 1.0  # seconds over which the speed is measured, and for which it lasts
+COASTING = 1.0  # seconds for which a speed is taken to last
 JUMP_METRES, MAX_SPEED = 3.0, 10.0  # no robot moves further than this, plus this in each second
 SHORT_STEP = 1.0  # metres or radians; a longer one may have been matched wrongly
 TELLING_TURN = 0.7  # radians, with or against the odometry, that show which side is up
@@ -74,7 +75,7 @@ class Guesser:
             doubt, miss = Doubt(*(1.5 * misses + LEAST_DOUBT).tolist()), metres + ARM * radians
             if name == "odometry":
                 usual = self._rate_after(step, seconds)
-                during = rate and self._corrected(rate.times(SPEED_SPAN)).times(1 / SPEED_SPAN)
+                during = rate and self._corrected(rate.times(USUAL_PERIOD)).times(1 / USUAL_PERIOD)
                 if not during or abs(during.shift - usual.shift) > MAX_SPEED / 4:  # it jumped
                     during = usual
                 found.append((miss, Guess(step, during, doubt, True)))
@@ -111,7 +112,7 @@ class Guesser:
 
     def _rate_after(self, step: Planar, seconds: float) -> Planar:
         """Two lidars may scan at one moment, so a short step only adds to what went before."""
-        span = max(seconds, SPEED_SPAN)
+        span = max(seconds, USUAL_PERIOD)
         return (self.rate.times(span - seconds) @ step).times(1 / span)
 
 

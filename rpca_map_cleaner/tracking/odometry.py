@@ -24,10 +24,9 @@ from .planar import Planar
 from .sweep import Sweep, flattened
 
 MAX_WAITING = 500  # scans; bounds the queue whatever their stamps are
-USUAL_PERIOD = 0.1  # seconds; taken to pass between two scans if their stamps do not say
+USUAL_PERIOD = 0.1  # seconds between scans if their stamps do not say; speeds are measured over it
 GRACE = 2.0  # seconds for which TF may lack a link before that means anything
 SLAM_SILENCE = 5.0  # seconds after which SLAM's last correction is out of date
-RATE_SPAN = 0.1  # seconds over which the odometry's speed is measured
 
 
 class Reading(NamedTuple):
@@ -148,7 +147,7 @@ class Odometry:
     def _motion(self, frame: str, scan: Scan, may_wait: bool) -> tuple[Floats, Planar | None]:
         """Return the pose, and its rate during the sweep, or before it if that is not known yet."""
         start = self._attitude = self._tf.lookup(frame, self.lidar, scan.stamp)
-        span = scan.duration or RATE_SPAN
+        span = scan.duration or USUAL_PERIOD
         known = self._tf.newest(frame, self.lidar) - scan.stamp
         if may_wait and known < span and self.patience > GRACE:
             # With time to spare, wait, so that the result owes nothing to the order of arrival.

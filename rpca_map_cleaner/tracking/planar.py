@@ -58,6 +58,11 @@ class Planar(NamedTuple):
         turn = (other.turn - self.turn + math.pi) % math.tau - math.pi
         return Planar((other.shift - self.shift) * np.exp(-1j * self.turn), turn)
 
+    def is_near(self, other: "Planar", metres: float, radians: float) -> bool:
+        """Say whether `other` is within both limits of this pose."""
+        step = self.to(other)
+        return bool(abs(step.shift) < metres and abs(step.turn) < radians)
+
     def times(self, factor: Any) -> "Planar":
         """Return this motion kept up for `factor` times as long, along its arc."""
         turn = self.turn * factor

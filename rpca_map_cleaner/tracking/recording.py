@@ -86,23 +86,17 @@ class Recording:
         self._tracker.catch_up()
         self._matched_at[reading.lidar] = reading.time
         compact = replace(reading.sweep, points=reading.sweep.points.astype(np.complex64))
+        reading = reading._replace(sweep=compact)
         if fix is None:
             self._lost += 1
-            self._entries.append(Entry(reading._replace(sweep=compact)))
+            self._entries.append(Entry(reading))
             return None
         is_fresh_start, self._lost = self._lost >= LOST_SCANS, 0
         last = self._stations[-1].pose if self._stations else None
         if is_fresh_start or not last or last.to(fix.pose).size(1) > STATION_METRES:
             self._add_station(is_fresh_start=is_fresh_start)
-        self._entries.append(
-            Entry(
-                reading._replace(sweep=compact),
-                fix.pose,
-                fix.motion,
-                len(self._stations) - 1,
-                fix.is_confirmed,
-            )
-        )
+        station = len(self._stations) - 1
+        self._entries.append(Entry(reading, fix.pose, fix.motion, station, fix.is_confirmed))
         return fix
 
     def _add_station(self, *, is_fresh_start: bool = False) -> None:

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from ..arrays import Mask, Points
-from ..cleaning.evidence import NEAR, Scale
-from ..cleaning.masks import DIAGONAL, grow, sample, shrink
+from ..cleaning.evidence import Scale
+from ..cleaning.masks import grow, rims_of, sample, shrink
 from ..grid import FREE, OCCUPIED, Grid
 from .surfaces import Surfaces
 
@@ -42,13 +41,16 @@ class Reference:
 
     grid: Grid
 
+    @property
+    def scale(self) -> Scale:
+        return Scale(self.grid.resolution)
+
     @cached_property
     def walls(self) -> Surfaces:
         """The straight faces that have floor before them. Clutter says little of a place."""
-        scale = Scale(self.grid.resolution)
-        rims = cv2.findContours(self.obstacle.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
-        cells = np.concatenate([np.zeros((0, 1, 2)), *rims[0]])[:, 0] @ (1, 1j)
-        sizes, span = np.array([len(rim) for rim in rims[0]], int), scale.cells(FACE / 2)
+        scale = self.scale
+        (cells, sizes), span = rims_of(self.obstacle), scale.cells(FACE / 2)
+        cells = cells.astype(complex)
         starts, sizes = (sizes.cumsum() - sizes).repeat(sizes), sizes.repeat(sizes)
         along = np.arange(len(cells)) - starts
         chords = cells[starts + (along + span) % sizes] - cells[starts + (along - span) % sizes]
@@ -63,7 +65,7 @@ class Reference:
     @property
     def step(self) -> float:
         """The metres between two points of `walls`."""
-        return round(Scale(self.grid.resolution).grain) * self.grid.resolution
+        return round(self.scale.grain) * self.grid.resolution
 
     @property
     def length(self) -> float:
@@ -78,7 +80,7 @@ class Reference:
 
     def fit_of(self, walls: Surfaces, step: float) -> Fit:
         """Judge points that are `step` metres apart. A wall seen from behind counts for nothing."""
-        before = walls.points + 1.5 * self.reach * self.grid.resolution * walls.normals
+        before = walls.points + 1.5 * self.scale.wobble * self.grid.resolution * walls.normals
         agreed = self.holds(self.near_walls, walls.points) & self.holds(self.floor, before)
         return Fit(step * agreed.sum(), step * self.holds(self.open_floor, walls.points).sum())
 
@@ -97,15 +99,10 @@ class Reference:
     def floor(self) -> Mask:
         return np.asarray(self.grid.cells == FREE)
 
-    @property
-    def reach(self) -> float:
-        """The cells by which two runs of SLAM may differ on where a wall is."""
-        return max(Scale(self.grid.resolution).span(NEAR / 2), DIAGONAL)
-
     @cached_property
     def near_walls(self) -> Mask:
-        """The cells within `reach` of an obstacle."""
-        return grow(self.obstacle, self.reach)
+        """The cells in which another run of SLAM may put these obstacles."""
+        return grow(self.obstacle, self.scale.wobble)
 
     @cached_property
     def open_floor(self) -> Mask:

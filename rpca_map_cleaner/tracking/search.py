@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats, Points
 from .matching import Doubt, Match, match
 from .planar import Planar
-from .surfaces import Surfaces
+from .surfaces import Surfaces, extent_of
 
 BINS = 180  # directions of normals
 CELL = 0.2  # metres
@@ -65,13 +65,12 @@ def likely_turns(
 def _shifts(moving: Points, known: Points, metres: float) -> list[tuple[float, complex]]:
     """Return the best shifts of up to `metres` each way, with their overlaps."""
     margin = math.ceil(metres / CELL)
-    corner = complex(moving.real.min(), moving.imag.min())
-    shape = [int(np.ptp(part) / CELL) + 2 for part in (moving.imag, moving.real)]
+    corner, sides = extent_of(moving)
+    shape = [int(side / CELL) + 2 for side in sides]
     wide = picture_of(
         known - corner + margin * CELL * (1 + 1j), [side + 2 * margin for side in shape]
     )
-    wide = np.minimum(4 * cv2.GaussianBlur(wide, (5, 5), 0.8), 1)
-    scores = cv2.matchTemplate(wide, picture_of(moving - corner, shape), cv2.TM_CCORR)  # by FFT
+    scores = cv2.matchTemplate(blurred(wide), picture_of(moving - corner, shape), cv2.TM_CCORR)
     rows, columns = np.nonzero(
         (scores == cv2.dilate(scores, np.ones((5, 5), np.uint8))) & (scores > 1)
     )
@@ -89,3 +88,8 @@ def picture_of(points: Points, shape: list[int], cell: float = CELL) -> Floats:
     picture = np.zeros(shape, np.float32)
     picture[rows[inside], columns[inside]] = 1
     return picture
+
+
+def blurred(walls: Floats) -> Floats:
+    """Widen the walls of a picture, so that a near miss scores too."""
+    return np.asarray(np.minimum(4 * cv2.GaussianBlur(walls, (5, 5), 0.8), 1))

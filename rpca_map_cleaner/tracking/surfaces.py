@@ -59,6 +59,11 @@ class Surfaces:
         return cKDTree(_pairs(self.points), balanced_tree=False, compact_nodes=False)
 
 
+def extent_of(points: Points) -> tuple[complex, Floats]:
+    """Return the lowest corner of the box around `points`, and its height and width."""
+    return complex(points.real.min(), points.imag.min()), np.ptp([points.imag, points.real], axis=1)
+
+
 def _pairs(points: Points) -> Floats:
     return np.ascontiguousarray(points, complex).view(float).reshape(-1, 2)
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from ..arrays import Floats
 from .body import without_body
-from .guessing import COASTING, SPEED_SPAN, Guess, Guesser
+from .guessing import COASTING, Guess, Guesser
 from .landmarks import Landmarks
 from .matching import CLOSE, EXACT, HELD, PINNED, Doubt, Match, match
-from .odometry import Reading
+from .odometry import USUAL_PERIOD, Reading
 from .planar import AT_REST, Planar
 from .search import search
 from .surfaces import Surfaces, surfaces_of
@@ -176,7 +176,7 @@ class Tracker:
             if min(len(known), len(scan)) < FEWEST or not lidar.usual_fit:
                 return Attempt(Match(start, 0.0, 0.0, np.zeros(2), np.eye(2)), scan, phases, guess)
             thin = slice(None, None, len(scan) // ENOUGH + 1)
-            skew = doubt.radians * abs(lidar.sweep_time) / max(seconds, SPEED_SPAN)
+            skew = doubt.radians * abs(lidar.sweep_time) / max(seconds, USUAL_PERIOD)
             skew += abs(guess.rate.turn) * lidar.time_doubt + EXACT
             found = match(scan[thin], known, start, doubt._replace(skew=skew), phases[thin])
             return Attempt(found, scan, phases, guess)

@@ -11,7 +11,7 @@ from ..debris import SIGHT
 from ..evidence import NEAR, Evidence, Scale
 from ..masks import DIAGONAL, Groups, corners_of, distance_to, grow, sample, spread
 from ..noise import Sorted
-from ..outline import Building, Claim, connected_ways
+from ..outline import Building, Claim, connected_ways, wall_reach
 from ..settings import CRACK
 from ..views import HALL, WING, Views
 from .drawing import Drawing, Pin
@@ -137,7 +137,7 @@ def _behind(drawn_walls: Mask, evidence: Evidence, building: Building, marks: So
         return beside
     parts = connected_ways(building.ways, radius)
     sizes, rim = parts.tally(building.ways), building.ways & grow(~building.ways, 1)
-    walled = rim & grow(marks.walls & ~drawn_walls, radius + DIAGONAL * evidence.grain)
+    walled = rim & grow(marks.walls & ~drawn_walls, wall_reach(evidence))
     # A room may have large fans of its own, so it is also judged by its outline near the door.
     near = grow(drawn_walls, evidence.span(WING)) & ~beside
     is_walled = 2 * parts.tally(walled) > parts.tally(rim)

@@ -10,7 +10,8 @@ import numpy as np
 
 from ...arrays import Integers, Mask, Pixels
 from ...cleaning.edits.entries import NO_EDITS, Edits
-from ...cleaning.evidence import Evidence
+from ...cleaning.evidence import Evidence, Scale
+from ...cleaning.marks import LONG
 from ...cleaning.masks import grow
 from ...cleaning.settings import DEFAULTS, Settings
 from ...errors import InputError
@@ -23,11 +24,10 @@ from .single import longest_wall, supported_dots
 
 HISTORY = 160  # frames: 16 s at 10 Hz. What is in half of them stays.
 MIN_FRAMES, SOLVED_FRAMES = 3, 32  # fewer make no majority; more add only time
-WOBBLE = 0.1  # metres by which a still thing's dot moves from frame to frame
 MIN_INKED_SHARE = 0.25  # of the frames; rarer pixels would only thicken a wall
-# The view has moved if the newest frame has this share of its dots, or a wall this long in metres,
-# off the background. People make neither.
-MOVED_SHARE, MOVED_WALL = 0.4, 1.0
+# The view has moved if the newest frame has this share of its dots, or a long wall, off the
+# background. People make neither.
+MOVED_SHARE = 0.4
 
 
 class CleanImage(NamedTuple):
@@ -82,9 +82,9 @@ class RecentPictures:
         if len(self.recent) < MIN_FRAMES:
             return None
         dots = self.newest.dots
-        background, usual = _background(self.recent, dots.shape, max(WOBBLE / resolution, 1.5))
+        background, usual = _background(self.recent, dots.shape, Scale(resolution).wobble)
         new = dots & ~background
-        if new.sum() > MOVED_SHARE * dots.sum() or longest_wall(new, resolution) >= MOVED_WALL:
+        if new.sum() > MOVED_SHARE * dots.sum() or longest_wall(new, resolution) >= LONG:
             return None
         return background & (usual | dots)
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ...arrays import Floats, Integers, Mask, Pixels
-from ...cleaning.masks import Groups, points_of
+from ...cleaning.masks import Groups, corners_of, points_of
 from ...grid import FREE, OCCUPIED, UNKNOWN, Grid
 
 MIN_CONTRAST = 48  # shades; less is compression noise or a faint grid
@@ -28,7 +28,7 @@ class Rendering:
     def of(cls, pixels: Pixels) -> "Rendering":
         """Take the commonest colour as the background, so that dots may be dark or light."""
         pixels = pixels.reshape(*pixels.shape[:2], -1)
-        paper = _paper(pixels)
+        paper = np.asarray(np.median(pixels[::7, ::7], axis=(0, 1)), np.uint8)
         contrast = _contrast(pixels, paper)
         return cls(pixels, contrast >= max(MIN_CONTRAST, int(contrast.max()) // 3), paper)
 
@@ -72,7 +72,7 @@ def _in_view(dots: Mask) -> Mask:
     rim = _centre(dots) + reach * np.exp(2j * np.pi * np.arange(SECTORS) / SECTORS)
     view = np.zeros(dots.shape, np.uint8)
     if reach.any():
-        cv2.fillPoly(view, [np.column_stack([rim.real, rim.imag]).round().astype(np.int32)], (1,))
+        cv2.fillPoly(view, [corners_of(rim)], (1,))
     return view.view(np.bool_)
 
 
@@ -87,10 +87,6 @@ def _nearest_by_sector(dots: Mask) -> tuple[Integers, Floats, Floats]:
 
 def _centre(dots: Mask) -> complex:
     return complex(dots.shape[1] - 1, dots.shape[0] - 1) / 2
-
-
-def _paper(pixels: Pixels) -> Pixels:
-    return np.asarray(np.median(pixels[::7, ::7], axis=(0, 1)), np.uint8)
 
 
 def _contrast(pixels: Pixels, paper: Pixels) -> Pixels:

@@ -4,14 +4,13 @@ import cv2
 import numpy as np
 
 from ...arrays import Mask
-from ...cleaning.evidence import Evidence
+from ...cleaning.evidence import GRAIN, Evidence
 from ...cleaning.masks import Groups, distance_to, grow
 from ...cleaning.noise import sort_marks
 from ...cleaning.settings import DEFAULTS, Settings
 from ...cleaning.structure import HELD, Structure, low_rank_structure
 from ...grid import OCCUPIED, Grid
 
-DOT_RADIUS = 0.05  # metres; at this size a far wall's dots fill enough of their row to stay in L
 SMALL_SHARE = 0.1  # of the pieces, which may be smaller than one dot
 WALL_DOT_SPACING = 0.3  # metres; a degree between beams leaves less, out to 17 m
 
@@ -38,7 +37,7 @@ def longest_wall(dots: Mask, resolution: float) -> float:
 
 
 def _structure(returns: Mask, resolution: float) -> Structure:
-    dots = grow(returns, DOT_RADIUS / resolution)
+    dots = grow(returns, GRAIN / resolution)  # so that a far wall's dots fill enough of their row
     return low_rank_structure(dots, DEFAULTS.tile_size / resolution)
 
 

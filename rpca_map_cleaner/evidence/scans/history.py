@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ...arrays import Floats, Integers, Mask
+from ...cleaning.evidence import NEAR
 from ...cleaning.masks import Groups
 from ...cleaning.windows import Window
 from ...grid import Pose, check_size
@@ -18,8 +19,7 @@ TILE = 96  # cells along a side
 FULL_LOOK = 16  # beams; the counts span `LOOKS` such looks, or more from afar
 OPEN_RATIO = 0.1  # returns for each beam that passes, below which a cell is open space
 NEAR_FIELD = 5  # cells; softens the density of beams at the lidar itself
-# A post slimmer than SLENDER metres may hide between beams that are BEAM_GAP metres apart.
-SLENDER, BEAM_GAP = 0.2, 0.04
+BEAM_GAP = 0.04  # metres between beams, past which a post slimmer than NEAR may hide among them
 FURTHER = 1.3  # times the range from which such a post was seen
 CONFIRMED = 0b111  # a history that ends in three hits
 
@@ -94,7 +94,7 @@ class Tile:
     def _slender(self, resolution: float) -> Mask:
         confirmed = self.history & CONFIRMED == CONFIRMED
         things = Groups.of(confirmed)
-        return things.paint(things.tally(confirmed) <= max(SLENDER / resolution, 2) ** 2 / 2)
+        return things.paint(things.tally(confirmed) <= max(NEAR / resolution, 2) ** 2 / 2)
 
 
 @dataclass(frozen=True)

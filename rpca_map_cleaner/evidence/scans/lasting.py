@@ -5,6 +5,7 @@ import numpy as np
 
 from ...arrays import Mask
 from ...cleaning.evidence import NEAR, Evidence
+from ...cleaning.marks import STANCE
 from ...cleaning.masks import Groups, count_around, grow
 from .survey import Survey
 
@@ -15,7 +16,7 @@ GLASS_SHARE = 0.015  # glass returns a few beams in a hundred, dust far fewer
 GLINT_SHARE = 1 / 3  # of a cell's returns; on people and walls, lone ones are rarer
 
 WALL_PIECE = 0.4  # metres; a walker's trail is dotted, and has no unbroken piece this long
-TRAIL, TRAIL_CELLS = 0.3, 2  # metres around a lone mark, and passing cells that it may have there
+TRAIL_CELLS = 2  # passing cells that a lone mark may have within a stance of it
 PANE_GLINTS = 1.5  # within half of NEAR, that make glass
 FRINGE = 0.4  # of the returns of the strongest cell beside it
 MANY_BEAMS = 30  # through a cell, to prove that it is floor; the edge of a shadow has fewer
@@ -47,7 +48,7 @@ def _whole_surfaces(survey: Survey, firm: Mask, visitors: Mask) -> Mask:
 def _lone_marks(survey: Survey, firm: Mask) -> Mask:
     """Find cells that one look hit and none contradicts, unless they are a walker's trail."""
     passing = (survey.looks > 0) & ~survey.stays & ~grow(firm, 2 * survey.grain)
-    on_trail = count_around(passing, survey.cells(TRAIL)) > TRAIL_CELLS * survey.grain
+    on_trail = count_around(passing, survey.cells(STANCE)) > TRAIL_CELLS * survey.grain
     return np.asarray(survey.stays & (survey.share > LONE_SHARE) & ~on_trail)
 
 

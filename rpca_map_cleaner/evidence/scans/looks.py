@@ -8,7 +8,7 @@ import numpy as np
 
 from ...arrays import Floats, Integers, Pixels, Points
 from ...cleaning.evidence import Scale
-from ...cleaning.masks import shrink
+from ...cleaning.masks import DIAGONAL, shrink
 from ...scan import MIN_RANGE
 from ...tracking.sweep import Sweep
 
@@ -67,7 +67,7 @@ class Look:
             lone,
             crossings,
             # The margin of a cell absorbs pose error, or grazing beams would wear walls away.
-            shrink((crossings > 0) & (hits == 0), 1.5 * Scale(resolution).grain),
+            shrink((crossings > 0) & (hits == 0), DIAGONAL * Scale(resolution).grain),
             track,
             complex(path.mean()),
             sweeps[0].spacing,

@@ -65,10 +65,8 @@ class Snapshot:
 
 
 def _source(survey: Survey) -> Source:
-    uncleaned, evidence = (
-        trinary_cells(survey.share > SLAM_SHARE, survey.passes > 0),
-        evidence_of(survey),
-    )
+    uncleaned = trinary_cells(survey.share > SLAM_SHARE, survey.passes > 0)
+    evidence = evidence_of(survey)
     return Source(Grid(uncleaned, survey.resolution, survey.origin), lambda _: evidence)
 
 
@@ -76,10 +74,8 @@ class Mapper:
     """The map in one frame. Each lidar has its own looks."""
 
     def __init__(self, settings: ScanSettings) -> None:
-        self._max_range, self._look_time = (
-            settings.max_range,
-            settings.settle_time / LOOKS_TO_SETTLE,
-        )
+        self._max_range = settings.max_range
+        self._look_time = settings.settle_time / LOOKS_TO_SETTLE
         self._history = History(settings.cell_size)
         self._looks: dict[str, list[Sweep]] = {}
         self._witnesses: dict[str, Witnesses] = defaultdict(Witnesses)
@@ -88,10 +84,9 @@ class Mapper:
     def add(self, lidar: str, sweep: Sweep, time: float) -> None:
         """Take in a sweep, or raise the reason why it is left out."""
         look, kept_at = self._looks.get(lidar, []), self._kept_at.get(lidar, time)
-        if look and time - kept_at < SWEEP_SHARE * self._look_time:
-            step = look[-1].pose.to(sweep.pose)
-            if abs(step.shift) < SWEEP_METRES and abs(step.turn) < SWEEP_RADIANS:
-                return
+        is_soon = time - kept_at < SWEEP_SHARE * self._look_time
+        if look and is_soon and look[-1].pose.is_near(sweep.pose, SWEEP_METRES, SWEEP_RADIANS):
+            return
         self._history.check_room(sweep.origin, self._max_range)
         witnesses = self._witnesses[lidar]
         sweep = sweep.without(abs(sweep.rays) > self._max_range)

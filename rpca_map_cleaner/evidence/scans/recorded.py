@@ -45,10 +45,8 @@ def map_recording(
     With a `target`, the scans are tracked against that map too, and the evidence is in its frame.
     """
     notes = Notes(math.inf)
-    odometry, recording = (
-        Odometry(PATIENCE, settings.odom_frame, settings.grid_frame, notes),
-        Recording(notes),
-    )
+    odometry = Odometry(PATIENCE, settings.odom_frame, settings.grid_frame, notes)
+    recording = Recording(notes)
     odometry.lidar, scans, problems = lidar, 0, defaultdict[str, list[InputError]](list)
 
     def advance(*, flush: bool = False) -> None:

@@ -12,38 +12,25 @@ from ...grid import Pose
 
 @dataclass(frozen=True)
 class Survey(Scale):
-    """Arrays are `[y, x]`. `Persistence` explains the first four, and `Tile` the others."""
+    """Arrays are `[y, x]`. `Persistence` and `Tile` explain them."""
 
     origin: Pose
     stays: Mask
-    looks: Integers
     lately: Mask
     brief: Mask
+    track: Mask
+    looks: Integers
+    cleared: Integers
     returns: Floats
     glints: Floats
     passes: Floats
-    cleared: Integers
-    track: Mask
 
     @classmethod
     def blank(cls, shape: tuple[int, int], resolution: float, origin: Pose) -> "Survey":
         """Return a survey in which nothing was seen."""
-        stays, lately, brief, track = np.zeros((4, *shape), bool)
-        returns, glints, passes = np.zeros((3, *shape), np.float32)
-        looks = np.zeros(shape, np.uint8)
-        return cls(
-            resolution,
-            origin,
-            stays,
-            looks,
-            lately,
-            brief,
-            returns,
-            glints,
-            passes,
-            looks.copy(),
-            track,
-        )
+        masks = np.zeros((4, *shape), bool)
+        counts, beams = np.zeros((2, *shape), np.uint8), np.zeros((3, *shape), np.float32)
+        return cls(resolution, origin, *masks, *counts, *beams)
 
     @cached_property
     def share(self) -> Floats:

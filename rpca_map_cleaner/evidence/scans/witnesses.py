@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from ...arrays import Floats, Integers, Mask, Points
+from ...cleaning.marks import STRIDE
 from ...tracking.sweep import LONG_SURFACE, Sweep
 
 BEARINGS = 1440  # entries around a horizon: as fine as common lidars
@@ -20,7 +21,6 @@ DRIFT_SHARE = 0.03  # of the distance from a witness: pose error
 BEARING_MARGIN = math.radians(0.5)  # beyond the next beam on either side
 FAR = 1e6  # metres; stands for silence
 MAX_MOVING_SHARE = 0.6  # past this the pose has slipped, not the whole scene
-STRIDE = 0.6  # metres across a walker
 FAINTER = 0.5  # metres; from so much further away, a faint thing may return nothing
 IN_REACH = 0.95  # of the furthest return so far; beyond it, silence may be a matter of range
 
@@ -67,10 +67,9 @@ class Witnesses:
 
     def add(self, sweep: Sweep, time: float) -> None:
         """Make `sweep` a witness, if its view is new."""
-        if self._sweeps and time - self._last_time < WITNESS_SECONDS:
-            step = self._sweeps[-1].pose.to(sweep.pose)
-            if abs(step.shift) <= WITNESS_METRES and abs(step.turn) <= WITNESS_RADIANS:
-                return
+        is_soon = time - self._last_time < WITNESS_SECONDS
+        if is_soon and self._sweeps[-1].pose.is_near(sweep.pose, WITNESS_METRES, WITNESS_RADIANS):
+            return
         ahead = _horizon(sweep)
         reach = round(min(sweep.spacing + BEARING_MARGIN, 1) * BEARINGS / math.tau)
         ring = np.pad(ahead, reach, mode="wrap")

@@ -11,7 +11,6 @@ import numpy as np
 
 from ...arrays import Mask, Points
 from ...cleaning.evidence import NEAR, Scale
-from ...cleaning.marks import STANCE
 from ...cleaning.masks import DIAGONAL, Groups, grow, shrink, wide_parts
 from ...cleaning.patterns import nearest_posts, regular_posts
 from ...cleaning.settings import Settings
@@ -33,15 +32,15 @@ def changes(
 
     `visits` are all so far, and end with the one that is `seen`.
     """
-    scale = Scale(old.grid.resolution)
+    scale = old.scale
 
     def lasting(cells: Mask, proof: Mask, others: Mask, solid: Mask, *, is_there: bool) -> Mask:
         # What lies near an obstacle of the other side is that obstacle, mapped a little off.
-        apart = cells & ~grow(others, old.reach)
-        core = apart & proof & ~grow(others, max(scale.span(NEAR), old.reach))
+        apart = cells & ~grow(others, scale.wobble)
+        core = apart & proof & ~grow(others, max(scale.span(NEAR), scale.wobble))
         groups = Groups.of(apart)
         is_apart = groups.tally(core) > CORE * groups.tally(apart & proof)
-        cells = cells & grow(groups.paint(is_apart), old.reach + 1)
+        cells = cells & grow(groups.paint(is_apart), scale.wobble + 1)
         rims = cells & solid
         pieces = Groups.of(cells | grow(rims, scale.span(NEAR / 2)))  # a far face is dotted
         is_change = pieces.touching(core)
@@ -68,9 +67,8 @@ def _regular(marks: Mask, scale: Scale, seen: Layers) -> Mask:
     huddles = Groups.of(grow(marks, scale.span(NEAR / 2)))
     is_post = huddles.touching(marks) & (huddles.extents(marks)[0] <= scale.span(NEAR))
     if is_post.any():
-        posts, closest = huddles.centres(marks)[is_post], max(1, scale.span(STANCE) - 0.5)
-        floor = int(seen.floor.sum())
-        is_post[is_post] = regular_posts(posts, nearest_posts(posts), scale.grain, closest, floor)
+        posts = huddles.centres(marks)[is_post]
+        is_post[is_post] = regular_posts(posts, nearest_posts(posts), scale, seen.floor)
     return huddles.paint(is_post)
 
 

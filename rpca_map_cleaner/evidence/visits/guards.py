@@ -4,6 +4,7 @@ import numpy as np
 
 from ...arrays import Floats, Mask
 from ...cleaning.evidence import NEAR, Evidence
+from ...cleaning.marks import LONG
 from ...cleaning.masks import (
     DIAGONAL,
     Groups,
@@ -17,7 +18,7 @@ from ...cleaning.masks import (
     wide_parts,
 )
 from ...cleaning.outline import connected_ways
-from ...cleaning.settings import CRACK
+from ...cleaning.settings import CRACK, DEFAULTS
 from ...cleaning.windows import widened
 from ...tracking.reference import Reference
 from .visit import Layers
@@ -27,10 +28,10 @@ STAIRWELL = 2.5  # m2 that furniture may hide if it stands free, as a sofa does
 FURNITURE = 2.0  # metres across a thing, past which it is a wall
 DRIVEN = 1.5  # metres behind a wall within which the robot's track shows that there is floor
 TORN = 3.0  # metres around a place within which its walls say whether a visit fits there
-DOOR = 1.2  # metres; a wall goes on past gaps of this width in all
+WALL_GAP = DEFAULTS.max_gap  # metres; a wall goes on past gaps of this width in all
 DOORWAY = 0.25  # metres; a door that leaves no way for this radius is as good as shut
 DETOUR = 2.0  # metres around a new obstacle within which there must be a way past it
-DEEP = 0.8  # of its length, or in metres: what lies deeper behind it is not just its footprint
+DEEP = 0.8  # of its length, or of LONG: what lies deeper behind it is not just its footprint
 
 
 def unfit(old: Reference, new: Reference) -> Mask:
@@ -53,10 +54,12 @@ def contested(gone: Mask, old: Evidence, seen: Layers) -> tuple[Mask, Mask]:
     pieces, rest = Groups.of(grow(gone, radius)), Groups.of(grow(stays, radius))
     lengths, widths = pieces.extents(gone)
     is_straight = _is_straight(lengths, widths, old)
-    is_attached = pieces.touching(rest.paint(rest.tally(stays) > old.span(DOOR) * old.grain))
+    is_attached = pieces.touching(rest.paint(rest.tally(stays) > old.span(WALL_GAP) * old.grain))
 
     painted = gone & pieces.paint(is_attached)  # a stair may have been filled with black
-    hidden = ~(old.obstacle | seen.obstacle | _home(old)) | wide_parts(painted, old.cells(DOOR / 2))
+    hidden = ~(old.obstacle | seen.obstacle | _home(old)) | wide_parts(
+        painted, old.cells(WALL_GAP / 2)
+    )
     rooms = Groups.of(roomy := wide_parts(hidden, old.cells(2 * CRACK)), 4)
     areas, beyond = rooms.tally(roomy) * old.resolution**2, hidden & seen.floor
 
@@ -74,7 +77,7 @@ def contested(gone: Mask, old: Evidence, seen: Layers) -> tuple[Mask, Mask]:
 def _lines_from(pieces: Groups, cells: Mask, old: Evidence) -> Mask:
     """Tell where the line of each piece meets an obstacle, as (end, step from it, piece)."""
     centres, axes = pieces.centres(cells), np.exp(1j * pieces.directions(cells))
-    reach = pieces.extents(cells)[0] / 2 + np.arange(old.cells(DOOR))[:, None]
+    reach = pieces.extents(cells)[0] / 2 + np.arange(old.cells(WALL_GAP))[:, None]
     places = centres + np.multiply.outer([1, -1], reach * axes)
     met, near = sample(pieces.labels, places), old.span(NEAR / 2)
     is_other = (met > 0) & (met != np.arange(pieces.count))
@@ -85,7 +88,7 @@ def _lines_from(pieces: Groups, cells: Mask, old: Evidence) -> Mask:
 def _is_in_line(lines: Mask, scale: Evidence) -> Mask:
     """Tell which pieces lead to an obstacle at both ends, as a part of a wall does."""
     gaps = np.where(lines.any(axis=1), lines.argmax(axis=1) + scale.span(NEAR / 2), np.inf)
-    return np.asarray(gaps.sum(axis=0) < scale.span(DOOR))
+    return np.asarray(gaps.sum(axis=0) < scale.span(WALL_GAP))
 
 
 def _is_straight(lengths: Floats, widths: Floats, scale: Evidence) -> Mask:
@@ -115,7 +118,7 @@ def shut_doors(appeared: Mask, old: Evidence, robot_radius: float) -> Mask:
     for cells, radius in (appeared, old.span(robot_radius)), (leaves, old.span(DOORWAY)):
         before, taken = shrink(old.floor, radius), grow(cells, radius)
         pieces = Groups.of(taken)
-        depths = DEEP * np.maximum(pieces.extents(cells)[0], old.span(1.0))
+        depths = DEEP * np.maximum(pieces.extents(cells)[0], old.span(LONG))
         for number, box in enumerate(find_objects(pieces.labels), 1):
             window = widened(box, int(max(old.span(DETOUR), 1.5 * depths[number])))
             piece, ways = pieces.labels[window] == number, before[window]

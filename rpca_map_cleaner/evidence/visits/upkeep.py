@@ -18,7 +18,7 @@ from ...grid import FREE, UNKNOWN, Grid, trinary_cells
 from ...tracking.bending import Placement
 from ...tracking.reference import Reference
 from .changes import SWAY, changes
-from .guards import DETOUR, DOOR, contested, shut_doors, unfit
+from .guards import DETOUR, WALL_GAP, contested, shut_doors, unfit
 from .visit import Layers, Visit
 
 BED = 4.5  # m2; floor that a new thing shuts in is its footprint, up to this
@@ -57,7 +57,7 @@ class Upkeep:
         torn = unfit(old, Reference(old.grid.with_cells(trinary_cells(seen.obstacle, seen.floor))))
         seen = Layers(*(layer & ~torn for layer in seen._replace(driven=driven)))
         # A mark that cleaning removed speaks neither for a thing nor against it.
-        empty = seen.crossed & ~grow(seen.hit, old.reach)
+        empty = seen.crossed & ~grow(seen.hit, evidence.wobble)
         report = Reference(old.grid.with_cells(trinary_cells(seen.obstacle & seen.hit, empty)))
 
         appeared, gone = changes(old, seen, (*self.visits, report), settings)
@@ -120,7 +120,7 @@ def _grown(old: Evidence, gone: Mask, seen: Layers, speck: float) -> Evidence:
     beside |= seen.hit & grow(old.floor) & ~grow(old.obstacle, old.span(NEAR))
     found = seen.obstacle & old.unknown & beside
     # A small mark where a thing stood may be a person. It stays unknown until it is seen again.
-    marks, vacated = Groups.of(seen.obstacle), spread(gone, old.unknown, old.cells(DOOR / 2))
+    marks, vacated = Groups.of(seen.obstacle), spread(gone, old.unknown, old.cells(WALL_GAP / 2))
     is_small = marks.extents(seen.obstacle)[0] < speck
     found &= ~marks.paint(is_small & marks.touching(vacated))
     return replace(old, obstacle=old.obstacle & ~gone | found, floor=floor)

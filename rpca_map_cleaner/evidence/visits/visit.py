@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from ...arrays import Mask, Points
-from ...cleaning.masks import linked_outline, mask_of
+from ...cleaning.masks import linked_outline, mask_of, rims_of
 from ...cleaning.settings import Settings
 from ...grid import Grid
 from ...tracking.bending import Placement
@@ -50,9 +50,7 @@ class Visit:
 
     def outline(self, placement: Placement) -> Points:
         """Return points around all that it has seen, in the other frame."""
-        known = (self.layers.obstacle | self.layers.floor).view(np.uint8)
-        rims = cv2.findContours(known, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-        cells = np.concatenate([np.zeros((0, 1, 2)), *rims])[:, 0] @ (1, 1j)
+        cells = rims_of(self.layers.obstacle | self.layers.floor)[0].astype(complex)
         return placement.apply(self.cleaned.grid.places(cells))
 
     def laid_on(self, canvas: Grid, placement: Placement) -> Layers:
