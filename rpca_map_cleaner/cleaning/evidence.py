@@ -78,8 +78,7 @@ class Evidence(Scale):
         return trinary_cells(self.obstacle, self.floor)
 
     def with_floor(self, cells: Mask) -> "Evidence":
-        """Return this evidence with `cells` made floor, but for those that are sure."""
-        cells = cells & ~self.sure
+        """Return this evidence with `cells` made floor."""
         return replace(self, obstacle=self.obstacle & ~cells, floor=self.floor | cells)
 
     def with_obstacles(self, cells: Mask) -> "Evidence":

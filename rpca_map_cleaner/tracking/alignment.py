@@ -13,18 +13,17 @@ from .bending import Placement, bent_onto
 from .matching import HELD, Doubt, match
 from .planar import Planar
 from .reference import Fit, Reference
-from .search import CELL, blurred, likely_turns, picture_of, search
+from .search import CELL, ELSEWHERE, blurred, likely_turns, picture_of, search
 from .surfaces import extent_of
 
 TURNS, SHIFTS, CANDIDATES = 12, 4, 8
-FEWEST_CELLS, MOST_CELLS = 40, 120  # across the smaller map, in the search
+MOST_CELLS = 120  # across the smaller map, in the search
 CLASH = 0.4  # what a wall on the other map's floor costs there; one on a wall gains 1
 POINTS = 600  # that are matched
 GUESSED = Doubt(1.5, 0.35)  # by which the user's guess may be off
 SHELL, SHELL_IF_GUESSED = 0.85, 0.7  # the share of the outer walls that must agree
 OVERLAP, LONG_OVERLAP = 0.25, 30.0  # the share of the smaller map's walls that agree, or metres
 LEAD, LEAD_SHARE = 3.0, 0.7  # over any other place: metres of wall, and share of what has changed
-ELSEWHERE = 0.4  # metres between two placements that differ
 
 
 class Target(NamedTuple):
@@ -121,8 +120,7 @@ def _anywhere(moving: Reference, known: Reference) -> list[Planar]:
     from scipy.fft import irfft2, next_fast_len, rfft2  # slow to import
 
     (corner, sides), own_sides = extent_of(known.walls.points), extent_of(moving.walls.points)[1]
-    side = min(sides.max(), own_sides.max())
-    cell = max(min(CELL, side / FEWEST_CELLS), side / MOST_CELLS)
+    cell = max(CELL, min(sides.max(), own_sides.max()) / MOST_CELLS)
     shape, reach = [int(each / cell) + 2 for each in sides], int(np.hypot(*own_sides) / cell) + 2
     size = [next_fast_len(each + reach, True) for each in shape]
     walls = picture_of(known.walls.points - corner, shape, cell)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Integers
-from .alignment import ELSEWHERE, GUESSED, Candidate
+from .alignment import GUESSED, Candidate
 from .bending import Placement, nearest_pose
 from .graph import Step, optimised
 from .localising import locate
@@ -14,13 +14,14 @@ from .loops import CHAIN, LOOP
 from .matching import PINNED, Doubt
 from .planar import AT_REST, Planar
 from .reference import Reference
+from .search import ELSEWHERE
 from .sweep import Sweep, Timed
 
 VIEW = 0.5  # metres or radians between the sweeps that are matched
 LOOSE = Doubt(4 * CHAIN.metres, 4 * CHAIN.radians)  # of a step of the route, against the map's word
 TRIALS = 32  # views, of which the one that fits best is the start
 FIRST_VIEWS = 10  # that say where the recording's frame lies; it drifts after them
-SLIP = 6.0  # metres by which the route or the map may be torn, as when a robot is carried
+WIDEST_TEAR = 6.0  # metres by which the route or the map may be torn, as when a robot is carried
 TEAR = 30.0  # metres of wall, summed over the views, that must fit better for a tear to be believed
 
 
@@ -63,7 +64,7 @@ def _starts(places: list[Candidate], first: Planar) -> list[Placement]:
     starts = [places[0].placement]
     for place in places[1:]:
         steps = [(start.pose @ first).to(place.placement.pose @ first) for start in starts]
-        is_near = abs(steps[0].shift) < SLIP and abs(steps[0].turn) < GUESSED.radians
+        is_near = abs(steps[0].shift) < WIDEST_TEAR and abs(steps[0].turn) < GUESSED.radians
         is_new = all(abs(step.shift) > ELSEWHERE for step in steps)
         if is_near and is_new and place.fit.agreed > places[0].fit.agreed / 4:
             starts.append(place.placement)

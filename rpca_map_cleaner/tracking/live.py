@@ -16,7 +16,7 @@ from .tracker import Fix, Tracker
 JITTER = 0.015  # matching alone, while the lidar stands
 DRIFT = 0.06  # odometry that is no longer good enough
 CLOSURE = 0.3  # a correction by SLAM that shows as doubled walls
-ELSEWHERE = 10.0  # a jump after which the old map has nothing to do with the new poses
+FAR_JUMP = 10.0  # a jump after which the old map has nothing to do with the new poses
 
 JUMP_DOUBT = 1.0  # seconds for which a jump of SLAM's frame must last
 MISSES = 4  # scans in a row; a sudden turn can spoil the match of a few
@@ -151,7 +151,7 @@ class LiveTracker:
             if reading.time - self._located_at < JUMP_DOUBT:
                 return pose
             # Localisation that has just started moves its frame as it finds its place.
-            if miss > ELSEWHERE or self._located_at - self._located_since < YOUNG:
+            if miss > FAR_JUMP or self._located_at - self._located_since < YOUNG:
                 self._restart_map()
             else:
                 self._notes.warn(

@@ -12,6 +12,7 @@ from .surfaces import Surfaces, extent_of
 
 BINS = 180  # directions of normals
 CELL = 0.2  # metres
+ELSEWHERE = 2 * CELL  # metres between two fits that differ
 TURNS, SHIFTS = 4, 3  # candidates
 REACH = 20.0  # metres from the middle of the moving surfaces that count
 
@@ -37,7 +38,7 @@ def search(
     for fit in sorted(
         (match(moving, known, pose, Doubt(CELL, 0.02)) for pose in hopeful), key=lambda m: -m.fit
     ):
-        if all(other.pose.to(fit.pose).size(5) > 2 * CELL for other in found):
+        if all(other.pose.to(fit.pose).size(5) > ELSEWHERE for other in found):
             found.append(fit)
     return found
 

@@ -4,13 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scenes import Scene
+from scenes import Scene, scattered
 
 from rpca_map_cleaner import Grid, MapCleanerError, Settings, clean
 from rpca_map_cleaner.cleaning import pipeline
+from rpca_map_cleaner.cleaning.edits.drawing import Drawing, Pin
 from rpca_map_cleaner.cleaning.edits.entries import Edits
 from rpca_map_cleaner.cleaning.edits.fingerprint import MisfitError, check_fit, fingerprint_of
+from rpca_map_cleaner.cleaning.edits.pins import claim_of
 from rpca_map_cleaner.cleaning.evidence import Evidence
+from rpca_map_cleaner.cleaning.noise import sort_marks
+from rpca_map_cleaner.cleaning.structure import low_rank_structure
 from rpca_map_cleaner.grid import FREE, OCCUPIED, UNKNOWN, Pose
 from rpca_map_cleaner.reports.changes import open_share
 from rpca_map_cleaner.sim.buildings import office
@@ -59,6 +63,31 @@ def test_painted_cells_are_as_asked(fine, finish):
     found = fine.read(cells, (-3, -1), (-2, 1), (-5, -1.6), (-4, -1), (-5, 1))
     assert list(found) == [OCCUPIED, FREE, UNKNOWN, OCCUPIED, FREE]
     assert is_closed(fine, cells) == finish
+
+
+def test_cleaning_builds_on_painted_cells_whatever_the_recording_says():
+    paints = [{kind: box(x, 0, x + 1, 1)} for x, kind in [(0, "floor"), (1, "unknown")]]
+    drawing = Drawing.of(
+        Edits.of({"edits": [*paints, {"wall": [(2.5, 0), (2.5, 0.9)]}]}), Grid([[0] * 4], 1)
+    )
+    yes, no = np.ones((1, 4), bool), np.zeros((1, 4), bool)
+    for obstacle, floor, last in (yes, no, OCCUPIED), (no, yes, FREE):
+        drawn = drawing.drawn_into(Evidence(1, obstacle, floor, no, yes, yes))
+        assert drawn.trinary.tolist() == [[FREE, UNKNOWN, OCCUPIED, last]]
+        assert drawn.sure.tolist() == (~drawn.glass).tolist() == [[True, True, True, False]]
+        assert drawn.driven.tolist() == [[True, False, False, True]]
+
+
+def test_a_wall_with_corners_is_not_filled():
+    cells = clean(BLANK, edits=[{"wall": [(0, 0), (1, 0), (1, 0.9)]}]).grid.cells
+    assert (cells == OCCUPIED).sum() == 39
+
+
+def test_finishing_walls_in_the_paint_but_never_paints_over_it(fine):
+    floor, unknown = ("floor", box(-0.5, -1, 2, 1)), ("unknown", box(1, -0.5, 1.5, 0.5))
+    plain, cells = (edited(fine, floor, unknown, finish=each) for each in (False, True))
+    painted = (plain == FREE) & (fine.cells == UNKNOWN)
+    assert (cells[painted] == FREE).all()
 
 
 def test_a_polygon_takes_the_cells_whose_centres_it_holds():
@@ -123,6 +152,17 @@ def test_outside_stops_where_a_corridor_meets_the_room(fine):
     assert (
         list(fine.read(cells, (-0.5, 0), (-4, 0), (0.8, 0), (4, 0))) == [FREE] * 2 + [UNKNOWN] * 2
     )
+
+
+@pytest.mark.parametrize(("half", "is_seen"), [(2.4, True), (4, False)])
+def test_an_outside_view_ends_only_where_the_floor_widens_clearly(half, is_seen):
+    scene = Scene(side=30).room(-6, -2, 0, 2).room(0, -half, 9, half)
+    scene.opening(0, 3.9)
+    evidence, pin = Evidence.of(scene.grid), Pin(complex(*scene.index((-3, 0))[0]), False, 1)
+    marks = sort_marks(evidence, low_rank_structure(evidence.obstacle, 48), Settings())
+    seen = np.zeros(scene.cells.shape, bool)
+    seen.put(claim_of(pin, evidence, marks).seen, True)
+    assert scene.read(seen, (5, 0)) == is_seen
 
 
 def test_outside_leaves_other_views_and_the_rest_of_the_map_alone(fine):
@@ -263,6 +303,38 @@ def test_inside_takes_a_room_back_from_an_earlier_unknown(fine):
     assert list(fine.read(cells, (1.5, 2), (2, 1), (1, -1))) == [FREE, OCCUPIED, UNKNOWN]
 
 
+def test_inside_takes_nothing_back_from_other_paint(fine):
+    fine.dots([(-3, 1)])
+    keep, cut = ("keep", box(-4, -2, -2, 2)), ("unknown", box(-5.5, -2, -5, 2))
+    cells = edited(fine, keep, ("inside", (-3, 0)), ("inside", (-1, 0)), cut)
+    assert list(fine.read(cells, (-3, 1), (-5.2, 0))) == [OCCUPIED, UNKNOWN]
+
+
+def test_inside_in_a_room_does_not_keep_the_view_from_it(fine):
+    fine.fan(0, 0.9, depth=4)
+    assert fine.read(edited(fine, ("inside", (-1, 0)), finish=True), (3, 0)) == UNKNOWN
+
+
+def test_outside_takes_earlier_floor_with_its_view_but_no_drawn_wall(fine):
+    fine.fan(0, 1.2, depth=4)
+    floor, wall = ("floor", box(1, -0.2, 2, 0.2)), ("wall", [(2.5, 0.3), (2.5, 0.8)])
+    cells = edited(fine, floor, wall, ("outside", (3, 0)))
+    assert list(fine.read(cells, (1.5, 0), (2.5, 0.3))) == [UNKNOWN, OCCUPIED]
+
+
+def test_outside_leaves_the_paint_in_the_room(fine):
+    fine.fan(0, 1.2, depth=4)
+    fine.block((-0.5, 0), 3)
+    cells = edited(fine, ("floor", box(-1, -0.5, 1, 0.5)), ("outside", (3, 0)))
+    assert list(fine.read(cells, (-0.5, 0), (0.8, 0))) == [FREE, UNKNOWN]
+
+
+def test_points_that_have_done_their_job_get_no_note(fine):
+    fine.fan(0, 1.2)
+    edits = placed(fine, ("inside", (-3, 0)), ("outside", (2, 0)))
+    assert clean(fine.grid, edits=edits).notes == []
+
+
 def test_an_edit_changes_nothing_far_from_itself(fine):
     """With its window walled up, the room would count as closed, and lose the fan at its crack."""
     fine.area([(-6.1, -2), (-6.1, 2), (-5.9, 2), (-5.9, -2)], UNKNOWN)
@@ -316,6 +388,12 @@ def test_an_edit_off_the_map_gets_a_note_and_one_across_it_is_cut_to_size():
     result = clean(BLANK, edits=edits)
     assert [note[:6] for note in result.notes] == ["edit 2", "edit 3"]
     assert (result.grid.cells == OCCUPIED).sum() == 60
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_wall_may_end_more_cells_away_than_32_bits_hold():
+    result = clean(Grid(BLANK.cells, 0.001), edits=[{"wall": [(-1e7, 0.01), (1e7, 0.01)]}])
+    assert (result.grid.cells[10] == OCCUPIED).all()
 
 
 @pytest.mark.parametrize(
@@ -374,3 +452,44 @@ def test_a_fingerprint_notices_a_shift_along_a_corridor():
     cells = np.pad(np.zeros((40, 600), int), 1, constant_values=OCCUPIED)
     cells[:8, 30::97] = cells[-8:, 60::83] = OCCUPIED
     assert not fits(Grid(cells, 0.05), Grid(cells, 0.05, (0.6, 0, 0)))
+
+
+def test_a_fingerprint_does_not_fit_open_ground(building):
+    assert not fits(building, building.with_cells(np.zeros_like(building.cells)))
+
+
+def test_a_fingerprint_notices_a_slight_turn_of_a_small_building():
+    straight, turned = (Scene(degrees=each).room(-4, -3, 4, 3).grid for each in (0, 3))
+    assert not fits(straight, turned)
+
+
+def test_a_fingerprint_does_not_fit_a_map_with_walls_everywhere(building):
+    hatched = np.zeros_like(building.cells)
+    hatched[::4] = OCCUPIED
+    assert not fits(building, building.with_cells(hatched))
+
+
+def test_a_map_with_too_little_wall_has_no_fingerprint():
+    assert fingerprint_of(Scene().room(0, 0, 0.4, 0.4).grid) == ()
+
+
+def test_a_map_of_posts_alone_has_a_fingerprint():
+    scene = Scene()
+    scene.area(box(-8, -8, 8, 8))
+    scene.dots(scattered(100, -7, -7, 7, 7))
+    assert fingerprint_of(scene.grid)
+
+
+@pytest.mark.parametrize(
+    ("document", "words"),
+    [
+        ({"version": 1}, "not an edits file"),
+        ({"version": 2, "edits": []}, "has version 2"),
+        ({"edits": [], "setings": {}}, "is no key"),
+        ({"edits": [], "settings": [1]}, "names with their values"),
+        ({"edits": [], "fingerprint": [[0, 0]]}, "has lost a point"),
+    ],
+)
+def test_a_wrong_document_is_refused(document, words):
+    with pytest.raises(MapCleanerError, match=words):
+        Edits.of(document)

@@ -115,4 +115,4 @@ def test_chairs_fences_and_racks_do_not_blink_as_the_map_grows(degrees, seed):
         was, now = (posts.touching(g.cells == OCCUPIED)[1:] for g in (result.source, result.grid))
         mapped, lost = mapped + was.sum(), lost + (was & ~now).sum()
     assert mapped > 250
-    assert lost <= 0.005 * mapped
+    assert lost <= 0.005 * mapped  # a leg is no pattern until the others have been seen

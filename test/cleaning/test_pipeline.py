@@ -18,6 +18,13 @@ def scene(request):
     return Scene(*request.param, side=14).room(-6, -2.5, 0, 2.5)
 
 
+def changes(scene, cells, tidy, opening):
+    """Count the changes, but for the seal of the `opening`: a turned wall may step another way."""
+    rows, columns = np.nonzero(cells != tidy)
+    places = (columns + 1j * rows - len(cells) / 2 * (1 + 1j)) * scene.resolution / scene.turn
+    return np.count_nonzero((abs(places.real) > 0.05) | (abs(places.imag) > opening / 2 + 0.08))
+
+
 def test_a_faultless_room_is_untouched(scene):
     assert np.array_equal(scene.cleaned(), scene.cells)
 
@@ -87,7 +94,7 @@ def test_a_short_break_in_an_outer_wall_is_bridged(fine, value):
     assert fine.connects(fine.cells != OCCUPIED, (-1, 0), (1, 0))
     cells = fine.cleaned()
     assert not fine.connects(cells != OCCUPIED, (-1, 0), (1, 0))
-    assert (cells != fine.cells).sum() <= 10
+    assert changes(fine, cells, fine.cells, 0.3) == 0
 
 
 def test_a_crack_between_two_rooms_is_bridged(fine):
@@ -121,7 +128,7 @@ def test_a_fan_through_a_crack_becomes_unknown(fine):
     tidy = fine.cells.copy()
     fine.fan(0, 0.08)
     cells = fine.cleaned()
-    assert (cells != tidy).sum() < 12
+    assert changes(fine, cells, tidy, 0.08) == 0
     assert not fine.connects(cells != OCCUPIED, (-1, 0), (1, 0))
 
 
@@ -130,7 +137,7 @@ def test_a_fan_that_ends_in_scatter_is_sealed_off(fine):
     fine.fan(0, 0.3, depth=2.5, spread=1.2)
     fine.dots(scattered(60, 1.2, -1, 3, 1))
     cells = fine.cleaned()
-    assert (cells != tidy).sum() < 15
+    assert changes(fine, cells, tidy, 0.3) <= 2  # the fan's neck passes for a recess, with dots
     assert not fine.connects(cells != OCCUPIED, (-1, 0), (1, 0))
 
 
@@ -173,7 +180,7 @@ def test_a_fan_takes_its_debris_along(fine):
     fine.fan(0, 0.08)
     fine.line((3, -1.5), (3, 1.5))
     fine.block((2, 0.3), 3)
-    assert (fine.cleaned() != tidy).sum() < 12
+    assert changes(fine, fine.cleaned(), tidy, 0.08) == 0
 
 
 def test_paint_beside_a_fan_stays(fine):
@@ -208,7 +215,7 @@ def test_single_rays_go(fine):
     tidy = fine.cells.copy()
     for end in [(4, 3), (5, -1), (3, -4)]:
         fine.line((0.1, end[1] / 4), end, FREE)
-    assert (fine.cleaned() != tidy).sum() < 8
+    assert np.array_equal(fine.cleaned(), tidy)
 
 
 def test_a_dotted_wall_across_the_floor_stays(fine):
@@ -232,7 +239,7 @@ def test_a_room_with_no_way_in_stays(scene):
 
 def test_a_half_seen_room_behind_a_shut_door_stays(fine):
     fine.room(0, -2.5, 5, 2.5).opening(5, 4.8, UNKNOWN)
-    assert (fine.cleaned() != fine.cells).sum() < 20
+    assert np.array_equal(fine.cleaned(), fine.cells)
 
 
 def test_a_yard_beside_a_shed_is_no_fan(fine):
@@ -256,7 +263,7 @@ def test_a_patchy_map_shows_no_outside():
 def test_open_floor_apart_from_every_room_stays(fine):
     fine.area([(1, -2), (5, -2), (5, 2), (1, 2)])
     fine.line((1, -2), (5, -2))
-    assert (fine.cleaned() != fine.cells).sum() < 20
+    assert np.array_equal(fine.cleaned(), fine.cells)
 
 
 def test_a_wider_robot_allows_wider_cracks_to_be_sealed(fine):

@@ -53,6 +53,7 @@ def test_walls_stay_and_are_not_thickened(trial):
     truth = world.truth(before).cells
     was, now = before.cells == OCCUPIED, after.cells == OCCUPIED
     glass = world.mark(np.isin(world.surfaces, (Surface.GLASS, Surface.CLEAR)), before)
+    # A window's returns are scatter, and finishing draws walls across floor that was never mapped.
     walls = was & (truth == OCCUPIED) & ~glass & grow(truth == FREE, 0.3 / before.resolution)
     assert grow(now)[walls].mean() > 0.995
     if not settings.finish:
@@ -82,6 +83,7 @@ def test_nothing_unexplored_becomes_floor(trial):
 
 
 def test_a_second_pass_finds_almost_nothing(trial):
+    """Mended walls change L a little, which tips a few marks that were in doubt."""
     _, settings, _, after = trial
     assert changed_share(after, settings) < 0.002
 
@@ -183,5 +185,4 @@ def test_real_maps_keep_their_walls_and_ways(shared_data):
         marks = Groups.of(was)
         walls = marks.paint(marks.tally(was) * result.grid.resolution >= 0.5)
         assert (result.grid.cells[walls & grow(result.grid.cells == FREE)] == OCCUPIED).all(), path
-        if "exhibition" not in str(path) and (result.source.cells == FREE).sum() > 1000:
-            assert grow(drivable(result.grid))[drivable(result.source)].mean() > 0.99, path
+        assert grow(drivable(result.grid))[drivable(result.source)].mean() > 0.99, path

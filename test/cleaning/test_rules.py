@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 from scenes import Scene, scattered
 
-from rpca_map_cleaner import Settings
+from rpca_map_cleaner import Grid, Settings, clean
 from rpca_map_cleaner.cleaning.evidence import Evidence
 from rpca_map_cleaner.cleaning.pipeline import decide
+from rpca_map_cleaner.cleaning.windows import known_windows
+from rpca_map_cleaner.cleaning.zones import has_zones
 from rpca_map_cleaner.grid import FREE, OCCUPIED, UNKNOWN
 
 FINISH = Settings(finish=True)
@@ -196,7 +198,7 @@ def test_finishing_adds_no_floor_that_was_never_seen(fine):
     fine.area([(-1.5, 1), (0.2, 1), (0.2, 2.7), (-1.5, 2.7)], UNKNOWN)
     cells = fine.cleaned(FINISH)
     assert fine.read(cells, (-0.3, 2.2)) == UNKNOWN
-    assert (cells == OCCUPIED)[fine.cells == UNKNOWN].sum() < 70
+    assert (cells == OCCUPIED)[fine.cells == UNKNOWN].sum() < 70  # one wall along 2 x 1.5 m
 
 
 def test_finishing_does_not_narrow_a_corridor_whose_open_side_bulges():
@@ -215,3 +217,112 @@ def test_a_few_lone_cells_on_a_coarse_map_are_legs():
     scene = Scene(0.1).room(-6, -2.5, 0, 2.5)
     scene.dots([(-4, 0), (-2, 1.3)])
     assert np.array_equal(scene.cleaned(), scene.cells)
+
+
+def test_many_lone_cells_in_a_large_coarse_hall_may_all_be_legs():
+    scene = Scene(0.1, side=30).room(-12, -8, 12, 8)
+    scene.dots(scattered(14, -11, -7, 11, 7))
+    assert np.array_equal(scene.cleaned(), scene.cells)
+
+
+def test_finishing_keeps_a_corridor_of_which_only_one_wall_was_seen(room):
+    room.area(box(0.05, -1, 9, 1))
+    room.line((0, -1), (9, -1))
+    room.opening(0, 1)
+    assert room.read(room.cleaned(FINISH), (6, 0)) == FREE
+
+
+def test_finishing_takes_no_corner_of_a_yard_for_a_room(room):
+    room.fan(0, 0.8, depth=4, spread=0.4)
+    room.area(box(4, -2, 8, 2))
+    room.line((4, -2), (8, -2))
+    room.line((8, -2), (8, 2))
+    assert room.read(room.cleaned(FINISH), (6, 0)) == UNKNOWN
+
+
+def test_a_dense_cloud_is_no_wall(room):
+    room.dots(scattered(2500, 3, -3, 9, 3))
+    (left, bottom), (right, top) = room.index((4.5, -1.5), (7.5, 1.5))
+    assert (clean(room.grid).low_rank[bottom:top, left:right] > 0.9).mean() < 0.1
+
+
+def test_the_empty_canvas_between_far_buildings_is_not_cleaned():
+    scene = Scene(0.2, side=60).room(-28, -28, -22, -23).room(20, 21, 26, 25)
+    windows = known_windows(scene.cells != UNKNOWN, scene.resolution)
+    assert sum(scene.cells[window].size for window in windows) < 0.05 * scene.cells.size
+
+
+@pytest.mark.parametrize(("side", "is_painted"), [(6, False), (40, True)])
+def test_a_small_flat_patch_among_measured_greys_is_no_zone(side, is_painted):
+    cells = np.random.default_rng(0).integers(0, 101, (80, 80))
+    cells[:side, :side] = 40
+    assert has_zones(Grid(cells, 0.05)) == is_painted
+
+
+def test_finishing_keeps_a_half_walled_hall_that_only_a_view_leads_to():
+    scene = Scene(side=40).room(-14, -6, 0, 6)
+    scene.fan(0, 0.8, depth=4, spread=0.4)
+    scene.area(box(4, -3.5, 11, 3.5))
+    scene.line((4, -3.5), (11, -3.5))
+    scene.line((11, -3.5), (11, 3.5))
+    assert scene.read(scene.cleaned(FINISH), (8, 0)) == FREE
+
+
+def test_finishing_drops_paint_that_lies_apart(room):
+    room.block((6, 0), 12)
+    assert room.read(room.cleaned(FINISH), (6.2, 0.2)) == UNKNOWN
+
+
+def test_finishing_keeps_the_floor_of_a_map_that_is_all_rays():
+    scene = Scene(side=8)
+    for end in (3, 0), (0, 3), (-3, 0):
+        scene.line((0, 0), end, FREE)
+    assert np.array_equal(scene.cleaned(FINISH) == FREE, scene.cells == FREE)
+
+
+def test_a_hall_full_of_scatter_is_no_fan():
+    scene = Scene(side=40).room(-14, -6, 0, 6)
+    scene.fan(0, 0.35, depth=12, spread=5)
+    scene.dots(scattered(2500, 1, -5, 12, 5))
+    assert scene.read(scene.cleaned(), (0.4, 0)) == FREE
+
+
+def test_a_break_is_not_mended_across_sure_floor(room):
+    room.opening(0, 0.3)
+    evidence = Evidence.of(room.grid)
+    assert room.read(decide(replace(evidence, sure=evidence.floor), Settings())[0], (0, 0)) == FREE
+
+
+def test_a_sure_obstacle_is_no_debris_of_a_fan(room):
+    room.fan(0, 0.08)
+    room.block((2, 0.3), 3)
+    evidence = Evidence.of(room.grid)
+    cells = decide(replace(evidence, sure=evidence.obstacle), Settings())[0]
+    assert list(room.read(cells, (2, 0.3), (2, -0.3))) == [OCCUPIED, UNKNOWN]
+
+
+def test_sure_floor_that_ends_beside_a_post_gets_no_wall(room):
+    room.area(box(-4, -1, -2, 1), UNKNOWN)
+    room.block((-4, 0))
+    evidence = Evidence.of(room.grid)
+    assert np.array_equal(decide(replace(evidence, sure=evidence.floor), Settings())[0], room.cells)
+
+
+def test_a_speck_in_line_with_a_wall_is_part_of_it(room):
+    room.line((-3, -2.5), (-3, -0.15))
+    room.line((-3, 2.5), (-3, 0.15))
+    room.dots([(-3, 0)])
+    assert room.read(room.cleaned(Settings(robot_radius=0.02)), (-3, 0)) == OCCUPIED
+
+
+def test_two_solid_legs_are_no_pair_of_shins(room):
+    for x in -3, -2.75:
+        room.block((x, 0))
+    assert np.array_equal(room.cleaned(), room.cells)
+
+
+def test_a_strip_of_unknown_along_a_wall_does_not_become_floor(room):
+    room.area(box(-0.4, -2.5, 0, 2.5), OCCUPIED)
+    room.line((-0.45, -1), (-0.45, 1), UNKNOWN)
+    room.line((-0.5, 0), (-0.5, 0), UNKNOWN)
+    assert room.read(room.cleaned(), (-0.45, 0.5)) == UNKNOWN

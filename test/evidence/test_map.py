@@ -49,7 +49,7 @@ def test_a_tour_among_people_gives_the_building(cell_size, lidar, speed):
 def test_walkers_go_to_the_noise_grid():
     robot = Robot().mount().run(EMPTY, standing(), 20, faults=Faults(people=5))
     grid, _, noise = robot.solve()
-    assert (cells_in(grid, OPEN_FLOOR) == OCCUPIED).sum() <= 2
+    assert (cells_in(grid, OPEN_FLOOR) == OCCUPIED).sum() <= 2  # dots on a busy lane: docs/scans.md
     assert (cells_in(noise, OPEN_FLOOR) == OCCUPIED).sum() > 100
     assert covered(noise, EAST_WALL) < 0.1 < covered(grid, EAST_WALL)
 
@@ -144,6 +144,7 @@ def test_walkers_with_nothing_behind_them_leave_no_smear():
         Faults(8),
         tf=no_tf,
     )
+    # No beam clears open space, so one who stood there for seconds, or in the first scan, stays.
     assert (cells_in(robot.solve().grid, (-4, -1.7, 4, 1.7)) == OCCUPIED).sum() < 40
 
 
@@ -157,6 +158,7 @@ def test_a_walker_leaves_no_trail_before_a_short_sighted_lidar_that_drives():
         return replace(scan, ranges=np.where(is_met, np.float32(abs(leg)), scan.ranges))
 
     robot = Robot().mount().run(hall, route, 45, Lidar(rate=5, range_max=3.5), edit=with_walker)
+    # Where it first comes into range, no earlier scan could have seen its place.
     assert (cells_in(robot.solve().grid, (1, 1, 19, 6)) == OCCUPIED).sum() <= 5
 
 

@@ -1,16 +1,22 @@
 """The rules that turn scans and pictures into evidence, each on the least input that shows it."""
 
+from dataclasses import replace
+
+import cv2
 import numpy as np
 import pytest
 
 from rpca_map_cleaner import Settings
+from rpca_map_cleaner.cleaning.masks import points_of
+from rpca_map_cleaner.errors import InputError
 from rpca_map_cleaner.evidence.pictures.cleaner import ImageCleaner
+from rpca_map_cleaner.evidence.pictures.dots import Rendering
 from rpca_map_cleaner.evidence.pictures.settings import IMAGE_DEFAULTS
 from rpca_map_cleaner.evidence.pictures.single import longest_wall
 from rpca_map_cleaner.evidence.scans.history import History
 from rpca_map_cleaner.evidence.scans.lasting import evidence_of
 from rpca_map_cleaner.evidence.scans.looks import Look
-from rpca_map_cleaner.evidence.scans.mapper import MAX_SWEEPS, Mapper
+from rpca_map_cleaner.evidence.scans.mapper import SLAM_SHARE, Mapper
 from rpca_map_cleaner.evidence.scans.settings import SCAN_DEFAULTS
 from rpca_map_cleaner.evidence.scans.split import split
 from rpca_map_cleaner.evidence.scans.survey import Survey
@@ -87,10 +93,41 @@ def test_only_a_walkers_trail_discredits_a_mark_seen_once(around, is_kept):
     assert evidence((SPOT, ONCE), *around).obstacle[SPOT] == is_kept
 
 
+@pytest.mark.parametrize(("marks", "is_kept"), [(2, True), (3, False)])
+def test_a_stray_return_or_two_are_no_trail(marks, is_kept):
+    assert evidence((SPOT, ONCE), (np.s_[16 : 16 + marks, 15], PASSED)).obstacle[SPOT] == is_kept
+
+
+def test_an_obstacle_is_no_floor_and_is_sure_only_near_floor():
+    found = evidence((np.s_[:, 10:], {"passes": 0}), (WALL, {**FIRM, "passes": 5}), (SPOT, FIRM))
+    assert not found.floor[WALL].any()
+    assert (found.sure[20, 10], found.obstacle[SPOT], found.sure[SPOT]) == (True, True, False)
+
+
+def test_a_short_surface_is_extended_where_pose_error_has_spread_its_hits():
+    assert evidence((SPOT, FIRM), ((22, 20), {**PASSED, "returns": 30})).obstacle[22, 20]
+
+
+def test_floor_that_few_beams_crossed_is_not_sure():
+    found = evidence((SPOT, {"passes": 5}))
+    assert (found.floor[SPOT], found.sure[SPOT]) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("glints", "returns", "passes", "is_glass"),
+    [(3, 3, 50, True), (3, 3, 400, False), (3, 20, 50, False), (1, 1, 20, False)],
+    ids=["a pane", "dust", "passing legs", "one stray return"],
+)
+def test_glass_returns_lone_beams_again_and_again(glints, returns, passes, is_glass):
+    found = evidence((SPOT, {"glints": glints, "returns": returns, "passes": passes}))
+    assert found.glass[SPOT] == is_glass
+
+
 def watched(*spells, width=1):
     """Survey a square from the cell (0, 0). A spell is a range in metres, and a letter a look.
 
-    x is a hit, . is seen through, d is driven over and - is out of view.
+    x is a hit, . is seen through, r is crossed at the rim of the view, d is driven over
+    and - is out of view.
     """
     history = History(CELL)
     for metres, letters in spells:
@@ -98,8 +135,8 @@ def watched(*spells, width=1):
             hits, crossed, track, glints = np.zeros((4, 10, 10), np.uint8)
             square = np.s_[:width, :width]
             hits[square], track[square] = letter == "x", letter == "d"
-            crossed[square], crossed[-1, -1] = letter in ".d", 1
-            layers = hits, hits > 0, glints, crossed, crossed > 0, track
+            crossed[square], crossed[-1, -1] = letter in ".rd", 1
+            layers = hits, hits > 0, glints, crossed, (crossed > 0) & (letter != "r"), track
             history = history.after(Look(0, 0, *layers, -metres / CELL + 0j, DEGREE))
     return history.survey()
 
@@ -120,12 +157,29 @@ def test_a_hit_on_open_floor_does_not_age_while_out_of_view():
     assert not watched((1, "." * 10 + "x" + "." * 10)).lately[0, 0]
 
 
+def test_a_hit_is_still_recent_after_a_few_looks():
+    assert watched((1, "." * 10 + "x...")).lately[0, 0]
+
+
+def test_beams_at_the_rim_of_a_view_clear_a_walker_but_no_wall():
+    assert not watched((1, "r" * 10 + "x" + "rrr")).stays[0, 0]
+    assert watched((1, "x" * 10 + "r" * 30)).stays[0, 0]
+
+
+def test_old_beams_do_not_outweigh_new_returns_for_ever():
+    assert watched((0.3, "." * 300 + "x" * 100)).share[0, 0] > SLAM_SHARE
+
+
+def test_one_sweep_proves_no_floor_even_at_the_lidar():
+    assert not evidence_of(watched((0, "."))).sure[0, 0]
+
+
 def test_only_near_beams_prove_that_no_post_is_there():
     assert [watched((metres, "...")).cleared[0, 0] for metres in (1, 8)] == [3, 0]
 
 
 @pytest.mark.parametrize(
-    ("width", "found_from", "stays"), [(1, 2, True), (1, 8, False), (6, 2, False)]
+    ("width", "found_from", "stays"), [(1, 2, True), (2, 2, True), (1, 8, False), (6, 2, False)]
 )
 def test_beams_from_afar_clear_all_but_a_thin_post_found_from_nearer(width, found_from, stays):
     assert watched((found_from, "x" * 5), (8, "." * 20), width=width).stays[0, 0] == stays
@@ -150,6 +204,10 @@ def test_the_last_look_settles_a_large_change_that_is_in_doubt(looks, stays):
     assert (verdict(looks, cells=200).stays == stays).all()
 
 
+def test_one_misplaced_look_does_not_erase_a_building():
+    assert verdict("x" * 31 + ".", cells=2000).stays.all()
+
+
 @pytest.mark.parametrize("looks", [".x", "x.", "..x"])
 def test_one_hit_is_not_enough_where_a_look_saw_through(looks):
     assert not verdict(looks).stays[0]
@@ -157,7 +215,14 @@ def test_one_hit_is_not_enough_where_a_look_saw_through(looks):
 
 @pytest.mark.parametrize(
     ("looks", "is_brief"),
-    [("..xxx", True), ("xxx.", True), ("xxx", False), (".xxx", False), ("..xx.xx", False)],
+    [
+        ("..xxx", True),
+        ("xxx.", True),
+        ("xxx", False),
+        (".xxx", False),
+        ("..xx.xx", False),
+        (".." + "x" * 20, False),
+    ],
 )
 def test_a_stay_is_brief_if_it_is_unbroken_and_the_place_was_seen_empty(looks, is_brief):
     assert verdict(looks).brief[0] == is_brief
@@ -174,6 +239,18 @@ def sweep(wall, thing=np.nan, beams=(), at=0j, turn=0.0):
 @pytest.mark.parametrize(("wall", "metres", "glints"), [(9, 2, 1), (9, 6, 0), (np.nan, 6, 1)])
 def test_a_lone_return_is_no_glint_where_it_may_be_a_distant_leg(wall, metres, glints):
     assert Look.of([sweep(wall, metres, [45])], CELL).glints.sum() == glints
+
+
+@pytest.mark.parametrize(
+    ("near", "far", "is_surface"), [(0.5, 0.54, True), (9, 9.2, True), (2, 3, False)]
+)
+def test_beams_clear_space_in_spite_of_range_noise_but_not_amid_scatter(near, far, is_surface):
+    assert (Look.of([sweep(far, near, range(0, 360, 2))], CELL).crossings.sum() > 1) == is_surface
+
+
+def test_a_passer_by_before_open_space_is_no_hit():
+    walker = sweep(np.nan, 2, range(5))
+    assert not Look.of([replace(walker, passing=walker.returned)], CELL).hits.any()
 
 
 def test_a_covered_lidar_clears_nothing_behind_it():
@@ -214,6 +291,29 @@ def test_a_dropped_beam_hides_no_walker_but_open_space_proves_nothing(silent, is
     assert witnesses(sweep(5, np.nan, silent)).moving(sweep(5, 3, [20]))[20] == is_moving
 
 
+@pytest.mark.parametrize(("metres", "is_moving"), [(2.87, False), (2.7, True)])
+def test_a_witness_from_afar_is_allowed_its_drift(metres, is_moving):
+    assert witnesses(sweep(5)).moving(sweep(9, metres, [0], at=2 + 0j))[0] == is_moving
+
+
+@pytest.mark.parametrize(("beam", "is_moving"), [(21, False), (23, True)])
+def test_a_post_does_not_move_with_a_small_error_of_heading(beam, is_moving):
+    now = sweep(5, 3, [beam], turn=0.7 * DEGREE)
+    assert witnesses(sweep(5, 3, [20])).moving(now)[beam] == is_moving
+
+
+@pytest.mark.parametrize(("beams", "is_passing"), [(10, True), (30, False)])
+def test_what_is_wider_than_a_walker_is_mapped_even_before_open_space(beams, is_passing):
+    heard = witnesses(sweep(9, np.nan, range(-60, 60)))
+    assert heard.passing(sweep(np.nan, 2, range(beams)))[0] == is_passing
+
+
+@pytest.mark.parametrize(("furthest", "is_passing"), [(9, True), (2.1, False)])
+def test_silence_from_a_step_back_counts_only_within_the_lidars_range(furthest, is_passing):
+    heard = witnesses(sweep(furthest, np.nan, range(-40, 40), -0.3 + 0j))
+    assert heard.passing(sweep(np.nan, 2, [0]))[0] == is_passing
+
+
 @pytest.mark.parametrize(("at", "is_passing"), [(0j, True), (-3 + 0j, False)])
 def test_a_faint_post_is_no_passer_by_for_having_been_silent_from_afar(at, is_passing):
     heard = witnesses(sweep(9, np.nan, range(-40, 40), at))
@@ -233,12 +333,31 @@ def test_a_fast_lidars_sweep_is_mapped_only_if_its_view_is_new(pose, sweeps):
     assert len(open_look([(0j, 0), pose])) == sweeps
 
 
+def test_a_sweep_with_no_return_in_range_is_no_look():
+    mapper = Mapper(SCAN_DEFAULTS)
+    for second, metres in enumerate([2, 30, 30]):
+        mapper.add("laser", sweep(metres), second)
+    assert [len(look) for look in mapper.snapshot("map", 0).open_looks] == [1]
+
+
 def test_half_a_metre_of_driving_starts_a_new_look():
     assert [len(open_look([(0j, 0), (at, 0)])) for at in (0.4j, 0.6j)] == [2, 1]
 
 
-def test_a_spinning_robot_does_not_pile_up_sweeps():
-    assert len(open_look((0j, 0.4 * number) for number in range(MAX_SWEEPS + 3))) == 3
+def test_a_robot_that_spins_does_not_pile_up_sweeps():
+    assert len(open_look((0j, 0.4 * number) for number in range(45))) < 40
+
+
+def test_the_uncleaned_map_leaves_out_what_few_beams_ended_on_as_slam_does():
+    mapper = Mapper(SCAN_DEFAULTS)
+    for second in range(20):
+        mapper.add("laser", sweep(3, 2, range(40, 50) if second == 10 else ()), second)
+    grid = mapper.snapshot("map", 0).source().grid
+    assert abs(grid.places(points_of(grid.cells == 100))).min() > 2.5
+
+
+def test_scans_for_a_very_fine_map_get_cells_of_a_centimetre():
+    assert [SCAN_DEFAULTS.as_fine_as(each).cell_size for each in (0.002, 0.1)] == [0.01, 0.05]
 
 
 def picture_of(places):
@@ -292,3 +411,62 @@ def test_a_ragged_row_of_passers_by_is_not_taken_for_a_wall():
     line = [(40, column) for _, column in zigzag]
     ragged, straight = (longest_wall(picture_of(dots) == 0, CELL) for dots in (zigzag, line))
     assert ragged < 1 < straight
+
+
+def test_a_dot_that_wobbles_stays():
+    result = frames(*([*POSTS, (row, 100)] for row in [60, 64, 62] * 3)).solve()
+    assert (result.is_across_time, result.picture[62, 100]) == (True, 0)
+
+
+def test_a_far_wall_with_a_dot_every_quarter_metre_is_a_wall():
+    assert longest_wall(picture_of([(40, 20 + 5 * step) for step in range(30)]) == 0, CELL) > 5
+
+
+def test_one_small_piece_does_not_make_fat_strays_solid():
+    picture = cv2.erode(picture_of([*POSTS, *np.add(POSTS, (9, 17))]), np.ones((3, 3)))
+    picture[100, 100] = 0
+    cleaner = ImageCleaner()
+    cleaner.add(picture)
+    assert cleaner.snapshot().solve().picture.all()
+
+
+def test_compression_noise_is_neither_dots_nor_a_photograph():
+    rendering = Rendering.of(np.random.default_rng(0).integers(247, 256, (50, 50), np.uint8))
+    assert rendering.is_plain()
+    assert not rendering.dots.any()
+
+
+@pytest.mark.parametrize(
+    ("dots", "ranges", "is_scan"),
+    [(36, [60], True), (6, [60], False), (36, [80, 90], True), (36, [40, 90], False)],
+    ids=["a room", "a few marks", "a rough wall", "a wall behind a wall"],
+)
+def test_a_scan_has_many_pieces_and_none_hides_another(dots, ranges, is_scan):
+    places = np.outer(ranges, np.exp(2j * np.pi * np.arange(dots) / dots)).ravel() + 99.5 + 99.5j
+    picture = picture_of(np.column_stack([places.imag, places.real]).round().astype(int))
+    assert Rendering.of(picture).is_surely_scan() == is_scan
+
+
+def test_a_plan_whose_walls_are_one_piece_is_no_scan():
+    angles = DEGREE * np.arange(0, 270, 0.5), DEGREE * np.arange(275, 360, 5)
+    places = 80 * np.exp(1j * np.concatenate(angles)) + 100 + 100j
+    picture = picture_of(np.column_stack([places.imag, places.real]).astype(int))
+    assert not Rendering.of(picture).is_surely_scan()
+
+
+def test_a_picture_of_another_size_starts_the_stream_over():
+    cleaner = ImageCleaner()
+    with pytest.raises(InputError, match="no picture"):
+        cleaner.snapshot()
+    for picture in [picture_of(POSTS)] * 3 + [picture_of(POSTS)[:150]]:
+        cleaner.add(picture)
+    assert len(cleaner) == 1
+
+
+def test_a_dot_that_the_newest_picture_lacks_is_drawn_in():
+    assert frames(*[POSTS] * 7, POSTS[1:]).solve().picture[POSTS[0]] == 0
+
+
+def test_a_lone_return_before_open_space_is_counted():
+    survey = History(CELL).after(Look.of([sweep(np.nan, 8, [45])], CELL)).survey()
+    assert survey.returns.sum() == 1

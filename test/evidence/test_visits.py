@@ -9,6 +9,7 @@ from scenes import Scene
 
 from rpca_map_cleaner import Grid, Settings
 from rpca_map_cleaner.cleaning.edits.entries import NO_EDITS, Edit, Edits
+from rpca_map_cleaner.cleaning.evidence import Evidence
 from rpca_map_cleaner.cleaning.masks import grow
 from rpca_map_cleaner.evidence.source import Source
 from rpca_map_cleaner.evidence.visits.upkeep import Upkeep
@@ -89,6 +90,10 @@ def test_a_box_appears_and_goes_after_one_visit(hall, box):
 
 def test_the_floor_under_a_new_bed_is_floor_no_longer(hall):
     assert alike(cells_after(hall(), hall((0, 0, 2, 2))), hall((0, 0, 2, 2)))
+
+
+def test_the_floor_in_a_new_pen_is_too_large_to_be_a_footprint(hall):
+    assert hall().read(cells_after(hall(), hall((-1, -1.5, 2, 1.5))), (0.5, 0)) == FREE
 
 
 def test_an_uncleaned_map_is_no_news_to_itself(hall):
@@ -365,3 +370,73 @@ def test_the_permanent_map_has_only_what_never_moved(hall):
     upkeep = updated(hall(fixed, first), hall(fixed, second), hall(fixed, first))
     assert same(upkeep.permanent.cells, hall(fixed))
     assert alike(upkeep.current.grid.cells, hall(fixed, first))
+
+
+def test_a_visit_that_shows_nothing_changes_nothing(hall):
+    assert same(cells_after(hall(), Scene()), hall())
+
+
+def test_new_floor_with_no_wall_around_it_is_added():
+    base, visit = Scene(side=30).room(-5, -3, 5, 3), Scene(side=30).room(-5, -3, 5, 3)
+    base.opening(5, 1.0)
+    visit.fan(5, 1.0, depth=6)
+    assert base.read(cells_after(base, visit), (10, 0)) == FREE
+
+
+def test_a_room_apart_is_added_only_if_the_robot_drove_in_it(hall):
+    base, visit = hall(), hall().room(6, -1, 8, 1)
+    assert base.read(cells_after(base, visit), (7, 0)) == UNKNOWN
+    assert base.read(cells_after(base, visit, driven=[(7, 0)]), (7, 0)) == FREE
+
+
+def test_a_small_post_in_a_new_room_is_added_with_it(hall):
+    base, visit = hall(), with_annex(hall(), 2)
+    base.opening(5, 2.0)
+    visit.block((7, 0))
+    assert base.read(cells_after(base, visit), (7, 0)) == OCCUPIED
+
+
+def test_floor_that_the_visit_saw_in_a_new_pen_is_no_footprint():
+    base, visit = Scene().room(-5, -3, 5, 3), Scene().room(-5, -3, 5, 3).room(0, 0, 1.5, 1.5)
+    assert base.read(cells_after(base, visit), (0.7, 0.7)) == FREE
+
+
+def test_driving_up_to_a_wall_does_not_show_that_there_is_floor_behind_it(hall):
+    base = hall()
+    assert base.read(cells_after(base, with_annex(hall()), driven=[(4.95, 0)]), (5, 0)) == OCCUPIED
+
+
+def test_a_screen_that_leads_to_no_other_wall_is_no_door(hall):
+    base, visit = hall(), hall()
+    for scene in base, visit:
+        scene.line((0, -3), (0, -1))
+    visit.line((0, -1), (0, 0))
+    assert not len(updated(base, visit).kept_open)
+
+
+def test_a_recordings_sure_obstacles_count_as_hit_and_mended_walls_do_not():
+    scene = Scene().room(-5, -3, 5, 3)
+    scene.opening(5, 0.3, UNKNOWN)
+    raw = Scene().room(-5, -3, 5, 3)
+    raw.opening(5, 0.3, UNKNOWN)
+    scene.block((1, 1))
+    known = Evidence.of(scene.grid)
+    source = Source(raw.grid, lambda _: replace(known, sure=known.obstacle))
+    layers = Visit.of(source, Settings()).layers
+    assert scene.read(layers.obstacle, (1, 1), (5, 0)).all()
+    assert list(scene.read(layers.hit, (1, 1), (5, 0))) == [True, False]
+
+
+def test_a_fine_visit_leaves_no_gap_in_the_walls_of_a_coarse_map():
+    visit, canvas = Scene(0.025, 20).room(-5, -3, 5, 3), Scene(0.1, 20)
+    layers = Visit.of(Source(visit.grid), Settings()).laid_on(canvas.grid, Placement(AT_REST))
+    assert not canvas.connects(~layers.obstacle, (0, 0), (7, 0))
+    assert not (layers.obstacle & layers.floor | layers.hit & layers.crossed).any()
+
+
+def test_an_updated_map_is_edited_but_not_cleaned():
+    base = Scene().room(-5, -3, 5, 3)
+    base.dots([(1, 1)])
+    upkeep, wall = Upkeep.of(base.grid), Edit.of({"wall": [(10, 10), (10, 10.5)]})
+    cells = upkeep.corrected(base.grid, Settings(), Edits((wall,))).cells
+    assert list(base.read(cells, (1, 1), (0, 0))) == [OCCUPIED, OCCUPIED]

@@ -17,8 +17,10 @@ from rpca_map_cleaner.sim.buildings import random_building
 from rpca_map_cleaner.sim.routes import Route, tour
 from rpca_map_cleaner.sim.survey import slam_map, survey
 from rpca_map_cleaner.tracking.alignment import Target, align
+from rpca_map_cleaner.tracking.bending import bent_onto
 from rpca_map_cleaner.tracking.planar import AT_REST, Planar
 from rpca_map_cleaner.tracking.reference import Reference
+from rpca_map_cleaner.tracking.surfaces import Surfaces
 
 WORLD = random_building(3)
 
@@ -116,6 +118,24 @@ def test_a_guess_at_which_nothing_fits_is_refused(base):
         align(base, Target(base, Planar(30j)))
 
 
+def test_a_guess_does_not_make_a_room_of_another_size_fit():
+    large, small = (Reference(Scene().room(-6, -4, *far).grid) for far in ((6, 4), (0, 0)))
+    with pytest.raises(MapCleanerError, match="near that pose"):
+        align(small, Target(large, AT_REST))
+
+
+def test_a_guess_that_is_a_bay_off_is_overruled_by_a_clearly_better_fit():
+    room = Reference(ell(Scene()).grid)
+    assert miss(align(room, Target(room, Planar(1.3 + 1.3j))), AT_REST, room) < 0.1
+
+
+def test_a_thin_wall_is_not_bent_onto_its_other_face():
+    wall = Surfaces(np.arange(0, 4, 0.05) + 0j, np.full(80, 1j))
+    back = Surfaces(wall.points + 0.1j, -wall.normals)
+    for known in back, back[:0]:
+        assert bent_onto(known, wall, AT_REST).apply(wall.points) == pytest.approx(wall.points)
+
+
 def test_a_guess_is_refused_if_another_pose_is_clearly_right():
     scene = Scene().room(-7, -5, 7, 5)
     for ends in ((-2, -5), (-2, -1)), ((-7, 2), (-3, 2)):
@@ -182,3 +202,73 @@ def test_a_recording_finds_the_end_of_a_corridor_that_the_base_has_stretched():
     held = map_recording(robot.messages, ScanSettings(), target=Target(longer, AT_REST))
     walls = Reference(held.snapshot.solve().grid).walls.points
     assert longer.holds(longer.near_walls, walls[abs(walls.real - 20) > 16]).mean() > 0.95
+
+
+def test_walls_are_straight_faces_and_those_with_no_floor_behind_them_are_the_shell():
+    scene = Scene().room(-4, -3, 4, 3)
+    scene.line((-1, 0), (1, 0))
+    scene.block((2, 2))
+    known = Reference(Grid(scene.cells, 0.05, (-10, -10, 0)))
+    assert abs(known.walls.points - (2 + 2j)).min() > 0.5
+    assert np.array_equal(known.is_shell, abs(known.walls.points) > 2)
+
+
+def ell(scene, x=0.0, size=1.0):
+    """Draw a room that fits itself at no turn."""
+    corners = size * np.array([(0, 0), (5, 0), (5, 1.5), (2, 2), (2, 4), (0, 3), (0, 0)]) + (x, 0)
+    scene.area(corners)
+    for ends in pairwise(corners):
+        scene.line(*ends)
+    return scene
+
+
+def test_a_room_that_the_base_has_twice_is_ambiguous():
+    with pytest.raises(MapCleanerError, match="ambiguous"):
+        align(Reference(ell(Scene()).grid), Target(Reference(ell(ell(Scene()), -8).grid)))
+
+
+@pytest.mark.parametrize("turn", [0.4, 1.3, 2.5])
+def test_a_tiny_arena_is_found(turn):
+    arena, pose = ell(Scene(0.02, side=8), size=0.35).grid, Planar(1 + 1j, turn)
+    moving = seen_from(arena, pose)
+    assert miss(align(moving, Target(Reference(arena))), pose, moving) < 0.05
+
+
+def test_dense_shelves_do_not_hide_the_true_place():
+    scene = ell(Scene(side=50)).room(-22, -10, -2, 10)
+    for y in np.arange(-9.5, 10, 0.4):
+        scene.line((-21, y), (-3, y))
+    moving = Reference(ell(Scene(side=50)).grid)
+    assert miss(align(moving, Target(Reference(scene.grid))), AT_REST, moving) < 0.1
+
+
+def test_two_large_maps_that_share_a_whole_hall_are_joined():
+    def site(side):
+        scene, luck = ell(Scene(0.1, side=100), size=4), np.random.default_rng(side + 1)
+        for x, y in luck.uniform((25, -20), (45, 20), (30, 2)):
+            scene.area(corners := np.add((side * x, y), luck.uniform(-3, 3, (3, 2))))
+            for ends in pairwise([*corners, corners[0]]):
+                scene.line(*ends)
+        return Reference(scene.grid)
+
+    assert miss(align(site(1), Target(site(-1))), AT_REST, site(1)) < 0.5
+
+
+def test_the_far_wing_of_a_large_map_is_bent_by_more_than_that_of_a_small_one():
+    def site(length):
+        return Reference(Scene(0.1, side=110).room(-50, -10, length, 10).grid).walls
+
+    placed = bent_onto(site(50), site(48.8), AT_REST).apply(site(48.8).points)
+    assert placed.real.max() == pytest.approx(site(50).points.real.max(), abs=0.15)
+
+
+def test_a_wall_counts_only_from_its_floor_and_only_on_the_canvas():
+    scene = Scene(side=8)
+    scene.area([(-4, -4), (4, -4), (4, 0), (-4, 0)])
+    scene.line((-3, 0), (3, 0))
+    known = Reference(Grid(scene.cells, 0.05, (-4, -4, 0)))
+    front = known.walls[abs(known.walls.points.real) < 2]
+    assert front.normals == pytest.approx(-1j)
+    assert known.fit_of(front.moved(Planar(-0.08j)), 1) == (len(front), 0)
+    assert known.fit_of(Surfaces(front.points, -front.normals), 1) == (0, 0)
+    assert known.fit_of(front.moved(Planar(-9j)), 1) == (0, 0)

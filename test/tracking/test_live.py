@@ -22,6 +22,7 @@ from scan_rig import (
 )
 
 from rpca_map_cleaner.errors import InputError
+from rpca_map_cleaner.evidence.scans.cleaner import ScanCleaner
 from rpca_map_cleaner.evidence.scans.mapper import Mapper
 from rpca_map_cleaner.evidence.scans.settings import ScanSettings
 from rpca_map_cleaner.grid import FREE, Grid
@@ -186,6 +187,11 @@ def test_scans_with_no_valid_return_name_the_range_limits():
     assert "range_min 0.15 and range_max 0" in str(robot.cleaner.problem)
 
 
+def test_a_lasting_problem_is_named_once_and_not_at_every_scan():
+    robot = Robot().mount().run(WORLD, DRIVE, 4, edit=lambda scan: replace(scan, range_max=0.0))
+    assert len(robot.cleaner.take_notes()) == 1
+
+
 def test_a_loop_closure_is_reported_and_revisits_correct_the_map():
     robot = Robot().mount().run(WORLD, DRIVE, 40, tf=slam(0)).run(WORLD, DRIVE, 4, tf=slam(0.1))
     assert robot.notes() == ""
@@ -280,3 +286,24 @@ def test_mutated_messages_raise_nothing_and_every_scan_comes_back_in_order(seed)
 
     robot.run(WORLD, DRIVE, 20, edit=mutate).cleaner.flush()
     assert [clean.scan for clean in robot.cleaned] == sent
+
+
+def test_a_live_lidar_that_tf_does_not_place_is_named_and_passed_on():
+    robot = Robot().mount().run(WORLD, DRIVE, 3)
+    robot.run(WORLD, DRIVE, 1, edit=lambda scan: replace(scan, frame="rear")).cleaner.flush()
+    assert "from 'laser' to 'rear'" in robot.notes()
+    assert len(robot.cleaned) == 20
+
+
+def test_a_cleaner_without_a_leaf_only_filters():
+    robot = Robot()
+    robot.cleaner = ScanCleaner(on_clean=robot.cleaned.append, leaf=None)
+    robot.run(WORLD, DRIVE, 3, tf=no_tf)
+    assert robot.cleaned
+    assert (robot.cleaner.link, robot.cleaner.snapshot()) == (None, None)
+
+
+def test_scans_from_before_the_odometry_began_make_no_wall_move():
+    robot = Robot().mount().run(WORLD, standing(), 4, tf=no_tf)
+    robot.run(WORLD, standing(), 1, tf=lambda pose: {("odom", "base"): flat(0.5, 0)})
+    assert not any(clean.moving.any() for clean in robot.cleaned)

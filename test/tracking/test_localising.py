@@ -9,7 +9,7 @@ from scan_rig import Robot, covered, flat, room, shuttle, standing, straightness
 from rpca_map_cleaner import clean
 from rpca_map_cleaner.evidence.scans.cleaner import ScanCleaner
 from rpca_map_cleaner.evidence.scans.settings import ScanSettings
-from rpca_map_cleaner.grid import UNKNOWN
+from rpca_map_cleaner.grid import OCCUPIED, UNKNOWN
 from rpca_map_cleaner.sim.buildings import random_building
 from rpca_map_cleaner.sim.lidar import NO_FAULTS
 from rpca_map_cleaner.sim.routes import tour
@@ -88,6 +88,13 @@ def test_a_small_room_does_not_fit_into_the_corner_of_a_hall():
     cell = room((0, 0, 0.4, 6), (3.5, 0, 8, 6), (0, 4.5, 8, 6), (1.5, 0, 8, 1.5))
     robot = robot_on(map_of(room()), cell, standing(), 8)
     assert "localisation may be lost" in robot.notes()
+
+
+def test_a_hall_does_not_fit_into_a_map_whose_inner_walls_it_sees_through():
+    base = map_of(room())
+    for x in 3.0, 4.0, 5.0:
+        base.cells[20:-20, int(base.to_cells(np.array([x, 0]))[0])] = OCCUPIED
+    assert "localisation may be lost" in robot_on(base, room(), standing(), 3).notes()
 
 
 def test_a_robot_that_drives_off_the_map_maps_the_new_room():

@@ -391,3 +391,30 @@ def test_a_second_lidar_that_tf_does_not_place_is_named():
     robot = toured(4, edit=lambda scan: [scan, replace(scan, frame="rear")])
     with pytest.raises(InputError, match="from 'laser' to 'rear'"):
         robot.recorded()
+
+
+def test_a_stray_scan_that_tf_does_not_place_is_left_out():
+    robot = Robot(live=False).mount().run(room(), standing(), 1)
+    robot.run(room(), standing(), 0.2, edit=lambda scan: replace(scan, frame="rear"))
+    assert [note.text for note in robot.recorded().notes] == ["1 of 6 scans could not be placed"]
+
+
+def test_transforms_that_were_recorded_seconds_late_still_place_their_scans():
+    robot = Robot(live=False).mount()
+    robot.run(room(), shuttle((2, 3), (3, 4), 2), 4, Lidar(rate=5, sweep_share=0))
+    robot.messages.sort(key=lambda each: each.stamp + 3 * isinstance(each, Transform))
+    assert robot.misses(robot.recorded().track).max() < 1e-6
+
+
+@pytest.mark.parametrize(
+    ("settings", "edit", "words"),
+    [
+        ({"grid_frame": "site"}, None, "TF never reaches it"),
+        ({"max_range": 1.0}, None, "no return is within max_range"),
+        ({}, lambda scan: replace(scan, range_max=0.0), "no valid return"),
+    ],
+)
+def test_a_recording_with_nothing_to_map_says_why(settings, edit, words):
+    robot = Robot(live=False, **settings).mount().run(room(), standing(), 0.4, edit=edit)
+    with pytest.raises(InputError, match=words):
+        robot.recorded()

@@ -2,31 +2,39 @@
 
 import math
 from contextlib import suppress
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 import pytest
 from scan_rig import room
 
-from rpca_map_cleaner.tracking.anchoring import agree, steadied
+from rpca_map_cleaner.scan import Scan
+from rpca_map_cleaner.tracking.alignment import Candidate
+from rpca_map_cleaner.tracking.anchoring import Trajectory, agree, steadied
+from rpca_map_cleaner.tracking.bending import Placement
 from rpca_map_cleaner.tracking.body import Body, without_body
 from rpca_map_cleaner.tracking.contradictions import contradicted
+from rpca_map_cleaner.tracking.following import follow
 from rpca_map_cleaner.tracking.frames import FrameChain
+from rpca_map_cleaner.tracking.graph import Step, optimised
 from rpca_map_cleaner.tracking.guessing import Guesser
 from rpca_map_cleaner.tracking.landmarks import Landmarks
 from rpca_map_cleaner.tracking.live import LiveTracker, LostError
-from rpca_map_cleaner.tracking.loops import Loops, Station
+from rpca_map_cleaner.tracking.loops import CHAIN, LOOP, Loops, Station
 from rpca_map_cleaner.tracking.matching import Doubt, match
 from rpca_map_cleaner.tracking.notes import Notes
-from rpca_map_cleaner.tracking.odometry import Reading
+from rpca_map_cleaner.tracking.odometry import Odometry, Reading
 from rpca_map_cleaner.tracking.placing import SKIPPED
 from rpca_map_cleaner.tracking.planar import AT_REST, Planar
 from rpca_map_cleaner.tracking.recording import Recording
+from rpca_map_cleaner.tracking.reference import Fit, Reference
 from rpca_map_cleaner.tracking.search import search
 from rpca_map_cleaner.tracking.surfaces import Surfaces, surfaces_of
 from rpca_map_cleaner.tracking.sweep import Sweep
 from rpca_map_cleaner.tracking.sweep_timing import SweepTimer, View
 from rpca_map_cleaner.tracking.tracker import Tracker
+from rpca_map_cleaner.transforms import Rigid, Transform
 
 
 def walls(*corners):
@@ -134,6 +142,11 @@ def test_a_closure_moves_the_route_no_further_than_it_can_have_drifted(metres, d
     assert bool(closures(stations)) == is_closed
 
 
+def test_the_route_is_solved_at_a_closure_so_that_the_next_visit_needs_no_search():
+    stations = visits(HALL, (100, 1.5, HALL), (103, 1.5, HALL), (115, 1.5, HALL))
+    assert (0, 3) in closures([*stations[:-1], *stations[-2:]])
+
+
 def test_a_third_visit_is_tied_to_both_earlier_ones():
     assert closures(visits(HALL, (100, 0.1, HALL), (200, 0.1, HALL))) == {(0, 1), (0, 2), (1, 2)}
 
@@ -142,6 +155,47 @@ def test_the_place_where_the_lidar_was_lost_is_found_again():
     stations = visits(HALL, (100, 0.1, HALL))
     stations[1] = station(0.1, 0, is_fresh_start=True)
     assert closures(stations) == {(0, 1)}
+
+
+def test_a_lidar_that_was_lost_may_be_found_far_from_where_it_was_guessed():
+    stations = visits(HALL, (12, 8, HALL), (15, 8, HALL))
+    stations[1] = station(8, 0, is_fresh_start=True)
+    assert (0, 1) in closures(stations)
+
+
+def test_a_return_that_passes_two_metres_aside_closes_the_loop():
+    assert closures(visits(HALL, (12, 2, HALL.moved(Planar(-2))))) == {(0, 1)}
+
+
+def test_a_short_loop_is_closed_at_any_station():
+    stations = visits(HALL, (12, 0.1, HALL))
+    assert closures([*stations[:2], *stations[1:]]) == {(0, 1)}
+
+
+def chain(count):
+    """Return poses a metre apart along x, and the steps between them."""
+    steps = [Step(i, i + 1, Planar(1), CHAIN.information) for i in range(count - 1)]
+    return Planar(np.arange(count) + 0j, np.zeros(count)), steps
+
+
+def test_a_false_closure_does_not_bend_the_route():
+    poses, steps = chain(20)
+    solved = optimised(poses, [*steps, Step(0, 19, Planar(16), LOOP.information, True)])
+    assert abs(solved.shift - poses.shift).max() < 0.05
+
+
+def test_slams_poses_take_a_slow_bend_out_of_a_long_route():
+    (poses, steps), known = chain(101), np.arange(100)
+    route = Trajectory(poses.pick(known), known, poses, poses, steps)
+    located = Planar(np.cumsum(np.exp(0.005j * known)), 0.005 * (known + 1))
+    assert abs(route.drawn_to(known, located).poses.shift - located.shift).max() < 0.05
+
+
+def test_one_wrong_first_heading_does_not_turn_the_whole_route():
+    (poses, steps), known = chain(21), np.arange(20)
+    route = Trajectory(poses.pick(known), known, poses, poses, steps)
+    odometry = Planar(known + 0j, 0.03 * (known == 0))
+    assert abs(route.starting_at(known, odometry).poses.shift - known).max() < 0.01
 
 
 WAY = np.linspace(0, 100, 500)
@@ -207,6 +261,11 @@ def test_one_wrong_view_costs_no_stretch_and_one_witness_proves_nothing():
 def test_only_near_walls_and_near_witnesses_count(witness, is_contradicted):
     view = seen(np.where(abs(BEARINGS) < 0.7, 3, 20))
     assert contradicted([view, *[seen(14, witness + 0j)] * 2])[0][0] == is_contradicted
+
+
+def test_a_view_with_hardly_any_wall_is_not_contradicted():
+    glimpse = seen(np.where(abs(BEARINGS) < 0.07, 3, np.nan))
+    assert not contradicted([glimpse, seen(8), seen(8)])[0][0]
 
 
 def tracked(*readings):
@@ -296,6 +355,31 @@ def test_a_sweeps_timing_is_trusted_after_two_turns_in_one_place(poses, first_ra
     assert not lidar.is_untested(Planar(1, 0.01))
 
 
+def test_a_slow_stream_does_not_stretch_the_sweeps_that_are_tried():
+    lidar = SweepTimer(reading(0, HERE))
+    for i in range(8):
+        sweep = scanned(ROOM, turn=0.7 * i + 0.25 * HERE.phases)
+        lidar.try_timings(View(sweep, Planar(0j, 0.7 * i), Planar(0j, 1)), 2.0)
+    assert lidar.sweep_time == pytest.approx(0.25)
+
+
+def test_a_timing_is_not_settled_by_the_first_few_turns():
+    lidar = SweepTimer(turning(1)[0]._replace(is_timed=False))
+    for i in range(14):
+        sweep = scanned(ROOM, turn=0.7 * i + 0.4 * HERE.phases * (i >= 4))
+        lidar.try_timings(View(sweep, Planar(0j, 0.7 * i), Planar(0j, 2)), 0.2)
+    assert lidar.sweep_time == 0.2
+
+
+def test_a_turn_too_slow_to_skew_a_sweep_does_not_test_its_timing():
+    lidar = SweepTimer(reading(0, HERE)._replace(duration=0.2))
+    for i in range(6):
+        lidar.try_timings(
+            View(scanned(ROOM, turn=0.7 * i), Planar(0j, 0.7 * i), Planar(0j, 0.05)), 0.2
+        )
+    assert lidar.is_untested(Planar(0j, 1))
+
+
 def test_a_wall_is_not_matched_to_its_other_face():
     assert match(walls(0, 4), walls(0.1j, 4 + 0.1j), AT_REST, Doubt(0.2, 0.02)).fit > 0.9
     assert match(walls(0, 4), walls(4 + 0.1j, 0.1j), AT_REST, Doubt(0.2, 0.02)).fit == 0
@@ -305,6 +389,33 @@ def test_boxes_along_a_wall_do_not_pull_the_match():
     scan = both(HALL, walls(-2 - 1.88j, 3 - 1.88j))
     for guess in np.linspace(-0.1j, 0, 11):
         assert abs(match(scan, HALL, Planar(guess), Doubt(0.2, 0.1)).pose.shift) < 0.005
+
+
+def rough(surfaces, radians, seed):
+    noise = np.random.default_rng(seed).normal(size=(2, len(surfaces)))
+    normals = surfaces.normals * np.exp(1j * radians * noise[0])
+    return Surfaces(surfaces.points + 0.01j * noise[1], normals)
+
+
+def test_noise_neither_pins_nor_moves_a_match_along_a_bare_corridor():
+    aisle = both(walls(-15 - 1j, 15 - 1j), walls(15 + 1j, -15 + 1j))
+    found = match(rough(aisle, 0.08, 0), rough(aisle, 0.08, 1), Planar(0.03), Doubt(0.2, 0.02))
+    assert found.pinned < 1
+    assert found.pose.shift.real == pytest.approx(0.03, abs=1e-3)
+
+
+def test_three_points_across_a_corridor_do_not_pull_the_match_far_along_it():
+    legs = Surfaces(3 + 0.3j * np.arange(3), np.full(3, -1 + 0j))
+    known = both(AISLE, legs.moved(Planar(0.04)))
+    assert abs(match(both(AISLE, legs), known, AT_REST, Doubt(0.2, 0.02)).pose.shift) < 0.025
+
+
+def test_a_few_legs_do_not_move_a_lidar_along_a_corridor_that_may_be_standing():
+    legs = walls(2, 2 + 0.3j)
+    found = match(
+        both(AISLE, legs), both(AISLE, legs.moved(Planar(0.1))), AT_REST, Doubt(0.2, 0.02)
+    )
+    assert abs(found.firmly(AT_REST).pose.shift) < 0.005 < abs(found.pose.shift)
 
 
 def test_a_match_goes_all_the_way_from_a_guess_that_was_too_sure():
@@ -319,6 +430,17 @@ def test_things_that_merely_stand_in_a_line_are_no_wall(along, is_wall):
     assert surfaces.normals.any() == is_wall
 
 
+@pytest.mark.parametrize(
+    ("wall", "point", "is_clear"), [(2, 1.9, False), (15, 14.6, False), (15, 14, True)]
+)
+def test_a_point_is_seen_through_only_beyond_the_error_of_range_and_pose(wall, point, is_clear):
+    assert seen(wall).sees_through(np.array([point + 0.01j]))[0] == is_clear
+
+
+def test_range_noise_does_not_break_a_near_wall_into_pieces():
+    assert seen(0.6 + 0.05 * (np.arange(360) % 2)).surface_lengths().min() > 1.2
+
+
 def learned(*views):
     landmarks = Landmarks(memory=10)
     for metres, view in enumerate(views):
@@ -330,6 +452,13 @@ def test_surfaces_long_out_of_view_are_left_to_the_loops():
     assert len(learned(HALL, *[NOTHING] * 8).seen_since(0)) == len(HALL)
     assert len(learned(HALL, *[NOTHING] * 8).seen_since(1)) == 0
     assert len(learned(HALL, *[NOTHING] * 12).steady) == 0
+
+
+def test_what_stood_for_long_is_soon_forgotten_once_it_is_seen_through():
+    landmarks = Landmarks(memory=10)
+    for view, sweep in [(BOOTH.moved(Planar(2)), BLIND)] * 60 + [(NOTHING, seen(6))] * 12:
+        landmarks.add(view, sweep, 0)
+    assert len(landmarks.steady) == 0
 
 
 @pytest.mark.parametrize(("sightings", "posts"), [(2, 0), (3, 1)])
@@ -400,6 +529,26 @@ def test_a_jump_of_slam_costs_only_a_young_map_or_one_left_far_behind(
     assert (live.maps == followed(*before)[0].maps, "jumped" in said) == (is_kept, is_told)
 
 
+def test_a_jump_of_slam_that_does_not_last_is_ignored():
+    told = (0, 0), (12, 0), (12.2, 2), (12.4, 0)
+    _, placed, said = followed(
+        *(reading(t, HERE, AT_REST, SLAM, located=Planar(x)) for t, x in told)
+    )
+    assert (placed[2].mapped.origin, said) == (pytest.approx(0, abs=0.01), "")
+
+
+def test_the_noise_of_matching_does_not_move_a_lidar_that_stands():
+    ranges = abs(HERE.points) + np.random.default_rng(0).normal(0, 0.01, (5, 360))
+    _, placed, _ = followed(*(reading(i / 5, seen(each)) for i, each in enumerate(ranges)))
+    assert len({each.smooth.pose for each in placed}) == 1
+
+
+def test_far_from_the_start_the_odometry_may_differ_by_more():
+    world, way = room((6, 0, 7, 1), width=18), np.arange(60) / 4
+    views = (reading(x, scanned(world, 1 + x + 3j, reach=20), Planar(1.008 * x)) for x in way)
+    assert followed(*views)[0].correction is None
+
+
 @pytest.mark.parametrize(("age", "is_told"), [(1, False), (5, True)])
 def test_a_new_frame_is_worth_a_note_unless_the_map_has_just_begun(age, is_told):
     late = reading(age + 1, HERE, AT_REST)
@@ -429,6 +578,38 @@ def test_odometry_that_turns_later_does_not_turn_the_map():
     told = [0] * 8 + [0.04] * 12
     _, placed, _ = followed(*(reading(i / 5, HERE, Planar(0j, a)) for i, a in enumerate(told)))
     assert abs(placed[-1].smooth.points - HERE.points).max() < 0.03
+
+
+def test_a_sweep_in_a_turn_is_held_back_until_its_timing_has_been_tried():
+    placed = followed(*turning(16))[1]
+    assert (placed[0], bool(placed[-1])) == (None, True)
+
+
+def test_a_new_world_frame_costs_the_map_but_not_the_tracking():
+    before = [reading(0, HERE, AT_REST)]
+    live, later = followed(*before)[0], followed(*before, reading(1, HERE, AT_REST, SLAM))[0]
+    assert (later.tracks, later.maps) == (live.tracks, live.maps + 1)
+
+
+def test_a_chosen_odometry_frame_is_followed_through_a_jump():
+    chosen = WHEELS._replace(world="odom")
+    told = (0, 0), (12, 0), (12.2, 2)
+    _, placed, _ = followed(
+        *(reading(t, HERE, AT_REST, chosen, located=Planar(x)) for t, x in told)
+    )
+    assert placed[-1].mapped.origin == pytest.approx(2)
+
+
+def test_a_moment_of_wrong_odometry_does_not_move_the_sweep():
+    told = [0] * 8 + [0.12]
+    placed = followed(*(reading(i / 5, HERE, Planar(x)) for i, x in enumerate(told)))[1]
+    assert abs(placed[-1].smooth.origin) < 0.02
+
+
+def test_a_lost_lidar_with_odometry_is_placed_as_soon_as_that_speaks():
+    views = (0, HERE, AT_REST), (12, HERE, AT_REST), (13, seen(0.7), None), (13.2, HERE, AT_REST)
+    placed = followed(*(reading(*view, WHEELS) for view in views))[1]
+    assert [bool(each) for each in placed] == [True, True, False, True]
 
 
 @pytest.mark.parametrize(("age", "is_kept"), [(1, False), (12, True)])
@@ -469,6 +650,43 @@ def test_slam_that_hops_about_a_still_lidar_is_not_taken_for_keyframes():
     assert np.std([sweep.origin for sweep in recorded(hops)[0]]) < 0.05
 
 
+def test_slams_keyframes_are_placed_though_they_share_no_view():
+    views = [HERE, seen(0.7)] * 3
+    sweeps, _ = recorded(
+        reading(i, view, AT_REST, SLAM, located=Planar(20 * i)) for i, view in enumerate(views)
+    )
+    assert [sweep.origin for sweep in sweeps] == pytest.approx(20 * np.arange(6))
+
+
+def test_scans_are_tracked_afresh_when_the_lidar_stays_lost():
+    views = [seen(0.7)] * 2 + [HERE] * 80
+    sweeps, _ = recorded(reading(i / 5, view) for i, view in enumerate(views))
+    assert len(sweeps) > 70
+
+
+def test_a_long_way_that_only_coasting_measured_gets_a_warning():
+    world = room(width=30, depth=2)
+    _, notes = recorded(
+        reading(x, scanned(world, 1 + x + 1.2j, reach=4)) for x in np.arange(60) / 5
+    )
+    assert "showed no motion along the way" in notes[-1].text
+
+
+def test_the_first_sweeps_of_a_recording_get_the_timing_that_is_found_later():
+    readings = [
+        each._replace(odometry=None, frames=WHEELS._replace(moves=False)) for each in turning(14)
+    ]
+    sweep = recorded(readings)[0][2]
+    assert Surfaces(HERE.points, 0 * HERE.points).nearest(sweep.points, 0.15)[1].mean() > 0.95
+
+
+def test_sparse_poses_in_an_odometry_frame_are_no_keyframes():
+    chosen, views = WHEELS._replace(world="odom"), [scanned(ROOM, x + 3j) for x in range(1, 7)]
+    told = [Planar(1.1 * i) for i in range(6)]
+    sweeps, _ = recorded(reading(i, views[i], at, chosen, located=at) for i, at in enumerate(told))
+    assert sweeps[-1].origin == pytest.approx(5, abs=0.1)
+
+
 def test_a_wrong_mount_does_not_skew_the_sweeps():
     places = [(t, 1 + t + 3j) for t in np.arange(28) / 5]
     backwards = [
@@ -490,3 +708,101 @@ def test_far_returns_are_a_grazed_wall_only_if_their_ranges_fit_one(middle, is_w
     ranges = np.array([1 / np.sin(0.13), middle, 1 / np.sin(0.09)])
     surfaces, _ = surfaces_of(Sweep(AT_REST, ranges * np.exp(1j * bearings), -0.02), AT_REST)
     assert surfaces.normals.all() == is_wall
+
+
+def odometry_of(*messages, patience=0.0):
+    odometry = Odometry(patience, "odom", "", Notes(0))
+    for each in messages:
+        (odometry.add_scan if isinstance(each, Scan) else odometry.add_transform)(each)
+    return [reading for _, reading in odometry.release()]
+
+
+def scan_at(stamp):
+    return Scan(stamp, "laser", np.ones(4, np.float32), 0, 0.1)
+
+
+def test_scans_whose_stamps_barely_advance_do_not_pile_up():
+    assert odometry_of(*(scan_at(i * 1e-6) for i in range(1000)), patience=0.2)
+
+
+@pytest.mark.parametrize(("seconds", "is_located"), [(2, True), (8, False)])
+def test_slams_last_correction_goes_out_of_date(seconds, is_located):
+    links = Transform(0, "map", "odom", Rigid()), Transform(seconds, "odom", "laser", Rigid())
+    assert (odometry_of(*links, scan_at(seconds))[0].located is not None) == is_located
+
+
+FLAT = room((5, 0, 6, 1), (9, 4.5, 10.5, 6), (13, 0, 13.5, 2), width=16)
+
+
+@pytest.fixture(scope="module")
+def flat():
+    return Reference(FLAT.truth(FLAT.blank_map()))
+
+
+def followed_through(known, told, *places):
+    """Return how far off each sweep ends up, if a drive along y = 3 was tracked as `told`."""
+    truth = np.linspace(1, 15, len(told)) + 3j
+    sweeps = [
+        ("laser", scanned(FLAT, place).placed(Planar(at)), float(time))
+        for time, (place, at) in enumerate(zip(truth, truth + told, strict=True))
+    ]
+    candidates = [Candidate(Placement(Planar(at)), Fit(wall), Fit(), 9) for at, wall in places]
+    frame, held = follow(known, lambda: sweeps, candidates)
+    return frame, abs(np.array([sweep.origin for _, sweep, _ in held]) - truth)
+
+
+@pytest.mark.parametrize(
+    ("tear", "metres_of_wall", "is_mended"),
+    [(-2 + 2j, 30, True), (-2 + 2j, 5, False), (-7 + 2j, 30, False)],
+)
+def test_a_torn_route_is_mended_if_much_fits_a_little_aside(flat, tear, metres_of_wall, is_mended):
+    _, misses = followed_through(
+        flat, tear * (np.arange(24) >= 12), (0, 40), (-tear, metres_of_wall)
+    )
+    assert (misses.max() < 0.1) == is_mended
+
+
+def test_a_drifting_route_is_held_to_the_map_and_its_frame_is_that_of_its_start(flat):
+    drift = 0.1j * np.arange(-12, 12).clip(0)
+    frame, misses = followed_through(flat, drift, (0, 40))
+    assert misses.max() < 0.05
+    assert frame.size() < 0.05
+
+
+def test_a_route_is_followed_from_where_it_fits_best_and_not_from_its_start(flat):
+    _, misses = followed_through(flat, 0.12j * np.arange(-12, 12).clip(max=0), (0, 40))
+    assert misses.max() < 0.1
+
+
+def moving_at(*stamps):
+    return [Transform(stamp, "odom", "laser", Rigid((stamp, 0, 0))) for stamp in stamps]
+
+
+def test_a_second_lidars_scan_at_the_same_stamp_takes_no_time():
+    mount = Transform(0, "laser", "rear", Rigid(), static=True)
+    readings = odometry_of(mount, scan_at(5), replace(scan_at(5), frame="rear"))
+    assert readings[0].time == readings[1].time
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        [Transform(0, "odom", "base", Rigid()), scan_at(0)],
+        [*moving_at(0, 1), scan_at(0), replace(scan_at(0), frame="rear")],
+    ],
+    ids=["the first lidar's", "a second lidar's"],
+)
+def test_a_first_scan_waits_for_a_mount_that_is_just_behind_it(messages):
+    assert len(odometry_of(*messages, patience=0.2)) < len(odometry_of(*messages))
+
+
+@pytest.mark.parametrize(("patience", "count"), [(0.2, 1), (10, 0)])
+def test_only_a_recording_waits_for_the_odometry_of_the_whole_sweep(patience, count):
+    assert len(odometry_of(*moving_at(0, 1), scan_at(1), patience=patience)) == count
+
+
+def test_a_note_is_repeated_once_it_has_long_been_quiet():
+    notes = Notes(60)
+    for notes.now in 0, 30, 70:
+        notes.add("late")
+    assert len(notes.take()) == 2

@@ -8,11 +8,11 @@ from ...cleaning.evidence import GRAIN, Evidence
 from ...cleaning.masks import Groups, distance_to, grow
 from ...cleaning.noise import sort_marks
 from ...cleaning.settings import DEFAULTS, Settings
+from ...cleaning.streaks import STREAK
 from ...cleaning.structure import HELD, Structure, low_rank_structure
 from ...grid import OCCUPIED, Grid
 
 SMALL_SHARE = 0.1  # of the pieces, which may be smaller than one dot
-WALL_DOT_SPACING = 0.3  # metres; a degree between beams leaves less, out to 17 m
 
 
 def supported_dots(dots: Mask, resolution: float, settings: Settings) -> Mask:
@@ -26,7 +26,7 @@ def supported_dots(dots: Mask, resolution: float, settings: Settings) -> Mask:
 
 def longest_wall(dots: Mask, resolution: float) -> float:
     """Return the length in metres of the longest dotted line."""
-    reach = WALL_DOT_SPACING / 2 / resolution
+    reach = STREAK / 2 / resolution  # across the gap between two beams
     returns = _centres(dots)
     walls = returns & _structure(returns, resolution).above(HELD)
     outlines, _ = cv2.findContours(

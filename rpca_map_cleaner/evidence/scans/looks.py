@@ -7,14 +7,13 @@ import cv2
 import numpy as np
 
 from ...arrays import Floats, Integers, Pixels, Points
-from ...cleaning.evidence import Scale
+from ...cleaning.evidence import GRAIN, Scale
 from ...cleaning.masks import DIAGONAL, shrink
 from ...scan import MIN_RANGE
 from ...tracking.sweep import Sweep
 
 SUBCELL_BITS = 4
-# Two beams met one surface if their ranges differ by less than this, plus this share of the range.
-SAME_SURFACE, SAME_SURFACE_SHARE = 0.05, 0.03
+SAME_SURFACE = 0.03  # share of the range, beyond the noise, by which beams on one surface differ
 GLINT_DEPTH = 0.3  # metres by which a lone return stands before the beams beside it
 LEG_BEAMS = 0.07  # metres between beams, up to which a person's leg returns more than one
 
@@ -82,7 +81,7 @@ def _read_beams(sweep: Sweep, margin: float) -> tuple[Points, Points]:
     ranges: Floats = np.maximum(abs(sweep.rays), MIN_RANGE)  # a beam may point straight down
     padded = np.concatenate([[np.nan], ranges, [np.nan]])
     before, after = padded[:-2], padded[2:]
-    slack = SAME_SURFACE + SAME_SURFACE_SHARE * ranges
+    slack = GRAIN + SAME_SURFACE * ranges
     in_line = 2 * before * after / (before + after)  # the range to a flat wall through both
     mismatch = np.fmin(np.fmin(abs(before - ranges), abs(after - ranges)), abs(in_line - ranges))
     beside = np.fmin(before, after)

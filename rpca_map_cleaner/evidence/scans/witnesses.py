@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from ...arrays import Floats, Integers, Mask, Points
+from ...cleaning.evidence import GRAIN
 from ...cleaning.marks import STRIDE
 from ...tracking.sweep import LONG_SURFACE, Sweep
 
@@ -16,7 +17,7 @@ WITNESSES = 16
 # A scan becomes a witness after this many seconds, metres or radians. So a standing lidar looks
 # back 16 s, and a moving one no further than its poses hold.
 WITNESS_SECONDS, WITNESS_METRES, WITNESS_RADIANS = 1.0, 0.3, 0.4
-RANGE_MARGIN, RANGE_MARGIN_SHARE = 0.05, 0.01  # metres, and share of the range: sensor noise
+NOISE_SHARE = 0.01  # of the range, by which the noise grows beyond GRAIN
 DRIFT_SHARE = 0.03  # of the distance from a witness: pose error
 BEARING_MARGIN = math.radians(0.5)  # beyond the next beam on either side
 FAR = 1e6  # metres; stands for silence
@@ -88,10 +89,10 @@ class Witnesses:
         # From the very same pose a beam meets the same place, and needs no margin at its sides.
         same_pose = np.array([[each.pose == sweep.pose] for each in self._sweeps])
         clear_to = np.where(same_pose & (ahead < FAR), ahead, around)
-        margin = RANGE_MARGIN_SHARE * ranges + (RANGE_MARGIN + DRIFT_SHARE * abs(offsets))
+        margin = NOISE_SHARE * ranges + (GRAIN + DRIFT_SHARE * abs(offsets))
         is_silent = clear_to >= FAR
         in_reach = ranges < np.maximum(
-            np.minimum(abs(own) + FAINTER, IN_REACH * self._reach), abs(own) + RANGE_MARGIN
+            np.minimum(abs(own) + FAINTER, IN_REACH * self._reach), abs(own) + GRAIN
         )
         return Votes(
             np.minimum(abs(ranges - ahead), abs(ranges - clear_to)) <= margin,
