@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Integers
+from .contradictions import SIGHT
 from .graph import Step, optimised
 from .matching import Doubt
 from .planar import AT_REST, Planar
@@ -13,8 +14,8 @@ from .planar import AT_REST, Planar
 LOCATED = Doubt(0.03, 0.01)  # of a pose from SLAM
 AFAR, NEARBY = 100, 2  # standard deviations within which it pulls, at first and at last
 FIRST_POSES, ASKEW = 7, 0.05  # that set the first heading; radians by which they may move it
-JUMP = 0.25  # metres by which SLAM's frame must move a typical return to have jumped
-SAMPLES, IN_SIGHT = 500, 8.0  # poses compared, and metres between two of them
+JUMP = 0.3  # metres by which SLAM's frame must move a typical return to show as doubled walls
+SAMPLES = 500  # poses compared
 BEND = 0.025  # radians by which their headings may part over the whole route
 AGREED = 0.08  # metres by which they may misplace a typical return
 
@@ -89,7 +90,7 @@ def agree(given: Planar, tracked: Planar) -> bool:
     """Say whether two routes have one shape wherever the lidar could compare two places."""
     chosen = np.linspace(0, len(given.turn) - 1, SAMPLES).astype(int)
     places = tracked.shift[chosen]
-    first, second = chosen[np.array(np.nonzero(abs(places - places[:, None]) < IN_SIGHT))]
+    first, second = chosen[np.array(np.nonzero(abs(places - places[:, None]) < SIGHT))]
     told, found = (poses.pick(first).to(poses.pick(second)) for poses in (given, tracked))
     usual, worst = np.percentile(told.to(found).size(), [90, 99.5])
     bend = np.ptp(np.percentile(np.unwrap(given.turn - tracked.turn), [10, 90]))

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from ..errors import InputError
-from .anchoring import FIRST_POSES, steadied
+from .anchoring import FIRST_POSES, JUMP, steadied
 from .frames import FrameChain
 from .notes import UPRIGHT, UPSIDE_DOWN, Notes
 from .odometry import Reading
@@ -15,7 +15,6 @@ from .tracker import Fix, Tracker
 # Metres by which a pose moves a typical return:
 JITTER = 0.015  # matching alone, while the lidar stands
 DRIFT = 0.06  # odometry that is no longer good enough
-CLOSURE = 0.3  # a correction by SLAM that shows as doubled walls
 FAR_JUMP = 10.0  # a jump after which the old map has nothing to do with the new poses
 
 JUMP_DOUBT = 1.0  # seconds for which a jump of SLAM's frame must last
@@ -147,7 +146,7 @@ class LiveTracker:
         pose = self._in_world and self._in_world @ tracked
         if located is None:
             return pose
-        if pose and reading.frames.is_slam and (miss := pose.to(located).size()) > CLOSURE:
+        if pose and reading.frames.is_slam and (miss := pose.to(located).size()) > JUMP:
             if reading.time - self._located_at < JUMP_DOUBT:
                 return pose
             # Localisation that has just started moves its frame as it finds its place.

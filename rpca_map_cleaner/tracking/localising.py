@@ -4,8 +4,8 @@ import math
 from typing import NamedTuple
 
 from ..errors import InputError
+from .anchoring import JUMP
 from .contradictions import SIGHT
-from .live import CLOSURE
 from .matching import Match, match
 from .planar import AT_REST, Planar
 from .reference import Reference
@@ -53,7 +53,7 @@ class Localiser:
 
     def placed(self, smooth: Sweep, told: Sweep, time: float) -> Sweep | None:
         """Return `told` where it fits, or None until that can be believed."""
-        has_jumped = (self._frame @ smooth.pose).to(told.pose).size() > CLOSURE
+        has_jumped = (self._frame @ smooth.pose).to(told.pose).size() > JUMP
         self._frame = told.pose @ smooth.pose.inverse()
         found, _, fits = locate(told, told.pose, self._known)
         if has_jumped or fits is False:

@@ -12,7 +12,8 @@ from rpca_map_cleaner.cleaning.edits.drawing import Drawing, Pin
 from rpca_map_cleaner.cleaning.edits.entries import Edits
 from rpca_map_cleaner.cleaning.edits.fingerprint import MisfitError, check_fit, fingerprint_of
 from rpca_map_cleaner.cleaning.edits.pins import claim_of
-from rpca_map_cleaner.cleaning.evidence import Evidence
+from rpca_map_cleaner.cleaning.edits.reach import own_changes
+from rpca_map_cleaner.cleaning.evidence import Evidence, Scale
 from rpca_map_cleaner.cleaning.noise import sort_marks
 from rpca_map_cleaner.cleaning.structure import low_rank_structure
 from rpca_map_cleaner.grid import FREE, OCCUPIED, UNKNOWN, Pose
@@ -329,6 +330,52 @@ def test_outside_leaves_the_paint_in_the_room(fine):
     assert list(fine.read(cells, (-0.5, 0), (0.8, 0))) == [FREE, UNKNOWN]
 
 
+def test_finishing_walls_in_only_the_paint_on_a_protected_map(fine):
+    fine.opening(0, 1)
+    edits, everything = placed(fine, ("floor", box(-4, -1, -3, 1))), np.ones(fine.cells.shape, bool)
+    result = clean(fine.grid, Settings(finish=True), protect=everything, edits=edits)
+    assert np.array_equal(result.grid.cells, fine.cells)
+
+
+def test_the_reach_of_an_edit_ends_with_the_debris_in_sight_of_its_changes():
+    plain = np.full((20, 300), UNKNOWN, np.int8)
+    plain[10, :100], plain[10, [150, 250]] = FREE, OCCUPIED
+    touched = np.zeros(plain.shape, bool)
+    touched[10, 0] = True
+    changes = own_changes(plain, np.full_like(plain, UNKNOWN), touched, Scale(0.1))
+    assert list(changes[10, [99, 150, 250]]) == [True, True, False]
+
+
+def test_outside_leaves_the_outer_face_of_the_wall_beside_the_view():
+    scene = Scene().room(-6, -2.5, 0, 2.5)
+    scene.area(box(0.1, -2.5, 0.2, 2.5), OCCUPIED)
+    scene.area(box(-0.1, -0.6, 0.25, 0.6))
+    scene.area(box(0.25, -2, 3, 2))
+    assert scene.read(edited(scene, ("outside", (2, 0))), (0.15, 1.5)) == OCCUPIED
+
+
+def test_outside_seals_all_of_a_window_that_few_rays_left_through():
+    scene = Scene().room(-6, -2.5, 0, 2.5)
+    scene.fan(0, 0.05, depth=4, spread=1)
+    scene.opening(0, 0.8, UNKNOWN)
+    scene.area(box(0.15, -0.6, 1, 0.6))
+    scene.line((-0.1, 0), (0.2, 0), FREE)
+    assert is_closed(scene, edited(scene, ("outside", (2, 0))))
+
+
+def test_inside_keeps_a_large_view_behind_a_wall_that_is_drawn_later():
+    scene = Scene().room(-6, -2.5, 0, 2.5)
+    scene.fan(0, 1, depth=8, spread=1)
+    cells = edited(scene, ("inside", (7, 0)), ("wall", [(0, -0.6), (0, 0.6)]))
+    assert scene.read(cells, (1, 0)) == FREE
+
+
+def test_a_wall_across_a_window_takes_a_fan_that_is_larger_than_the_room():
+    scene = Scene().room(-3, -1.5, 0, 1.5)
+    scene.fan(0, 1, depth=7, spread=2.5)
+    assert scene.read(edited(scene, ("wall", [(0, -0.6), (0, 0.6)])), (4, 0)) == UNKNOWN
+
+
 def test_points_that_have_done_their_job_get_no_note(fine):
     fine.fan(0, 1.2)
     edits = placed(fine, ("inside", (-3, 0)), ("outside", (2, 0)))
@@ -493,3 +540,8 @@ def test_a_map_of_posts_alone_has_a_fingerprint():
 def test_a_wrong_document_is_refused(document, words):
     with pytest.raises(MapCleanerError, match=words):
         Edits.of(document)
+
+
+def test_a_document_keeps_the_chosen_settings_and_the_fingerprint():
+    edits = Edits((), Settings(finish=True), ((0, 0), (1, 1)))
+    assert Edits.of(edits.document) == edits

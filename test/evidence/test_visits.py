@@ -440,3 +440,11 @@ def test_an_updated_map_is_edited_but_not_cleaned():
     upkeep, wall = Upkeep.of(base.grid), Edit.of({"wall": [(10, 10), (10, 10.5)]})
     cells = upkeep.corrected(base.grid, Settings(), Edits((wall,))).cells
     assert list(base.read(cells, (1, 1), (0, 0))) == [OCCUPIED, OCCUPIED]
+
+
+def test_a_thing_that_blocks_one_side_of_a_pillar_appears():
+    base, visit = (Scene().room(-5, -3, 5, 3) for _ in range(2))
+    for scene in base, visit:
+        put(scene, -0.2, -2.4, 0.2, -1.0)
+    visit.line((0, -3), (0, -2.4))
+    assert not len(updated(base, visit, visit).kept_open)

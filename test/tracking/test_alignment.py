@@ -244,9 +244,9 @@ def test_dense_shelves_do_not_hide_the_true_place():
 
 def test_two_large_maps_that_share_a_whole_hall_are_joined():
     def site(side):
-        scene, luck = ell(Scene(0.1, side=100), size=4), np.random.default_rng(side + 1)
-        for x, y in luck.uniform((25, -20), (45, 20), (30, 2)):
-            scene.area(corners := np.add((side * x, y), luck.uniform(-3, 3, (3, 2))))
+        scene, luck = ell(Scene(0.1, side=110), size=2.5), np.random.default_rng(side + 1)
+        for x, y in luck.uniform((25, -20), (45, 20), (90, 2)):
+            scene.area(corners := np.add((side * x, y), luck.uniform(-1.2, 1.2, (3, 2))))
             for ends in pairwise([*corners, corners[0]]):
                 scene.line(*ends)
         return Reference(scene.grid)

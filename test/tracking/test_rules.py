@@ -365,8 +365,8 @@ def test_a_slow_stream_does_not_stretch_the_sweeps_that_are_tried():
 
 def test_a_timing_is_not_settled_by_the_first_few_turns():
     lidar = SweepTimer(turning(1)[0]._replace(is_timed=False))
-    for i in range(14):
-        sweep = scanned(ROOM, turn=0.7 * i + 0.4 * HERE.phases * (i >= 4))
+    for i in range(20):
+        sweep = scanned(ROOM, turn=0.7 * i + 0.4 * HERE.phases * (i >= 5))
         lidar.try_timings(View(sweep, Planar(0j, 0.7 * i), Planar(0j, 2)), 0.2)
     assert lidar.sweep_time == 0.2
 
@@ -770,7 +770,7 @@ def test_a_drifting_route_is_held_to_the_map_and_its_frame_is_that_of_its_start(
 
 
 def test_a_route_is_followed_from_where_it_fits_best_and_not_from_its_start(flat):
-    _, misses = followed_through(flat, 0.12j * np.arange(-12, 12).clip(max=0), (0, 40))
+    _, misses = followed_through(flat, 0.2j * np.arange(-12, 12).clip(max=0), (0, 40))
     assert misses.max() < 0.1
 
 

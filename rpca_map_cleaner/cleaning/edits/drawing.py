@@ -39,6 +39,7 @@ class Drawing:
     def of(cls, edits: Edits, grid: Grid) -> "Drawing":
         """Draw all but the keep-outs."""
         numbers, pins = np.zeros(grid.cells.shape, np.min_scalar_type(len(edits.entries))), []
+        paints = [UNPAINTED, *(PAINTS.get(edit.kind, UNPAINTED) for edit in edits.entries)]
         for number, edit in enumerate(edits.entries, 1):
             window, cells = footprint(edit, grid)
             if edit.kind in PAINTS:
@@ -47,9 +48,8 @@ class Drawing:
                 cell = complex(window[1].start, window[0].start)
                 pins.append(Pin(cell, edit.kind == "inside", number))
                 under = int(numbers[window][0, 0])
-                if edit.kind == "inside" and under and edits.entries[under - 1].kind == "unknown":
+                if edit.kind == "inside" and paints[under] == UNKNOWN:
                     _give_back(numbers, under, window, grid)
-        paints = [UNPAINTED, *(PAINTS.get(edit.kind, UNPAINTED) for edit in edits.entries)]
         return cls(numbers, np.array(paints, np.int8), pins)
 
     def within(self, window: Window) -> "Drawing":
