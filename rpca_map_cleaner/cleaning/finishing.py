@@ -33,9 +33,9 @@ def finish(
     """Return `evidence` without the views from the building, and with a wall all round."""
     inner = replace(evidence, floor=evidence.floor.copy())
     inner.floor[[0, -1]] = inner.floor[:, [0, -1]] = False  # leaves room for a wall on the canvas
-    ways, radius = views.ways & inner.floor, evidence.span(CRACK)
+    ways, radius = views.ways, evidence.span(CRACK)
     if rejected is not None:  # the user's word; beside the rest, a straight wall may take some back
-        ways &= ~rejected
+        ways = ways & ~rejected
         inner.floor[rejected & ~grow(ways, evidence.span(DOOR))] = False
     inside = _buildings(ways, building, evidence, radius)
     held = marks.walls & structure.above(RUNS_ON) & ~marks.clouds

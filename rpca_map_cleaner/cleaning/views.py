@@ -60,7 +60,7 @@ def judge_views(evidence: Evidence, building: Building, marks: Sorted, settings:
     mouths = _mouths(floor, fans, glazed, evidence, marks, settings)
     stubs = floor & mouths.enclosed(floor.shape, mouths.at(0.5))
     seals = draw_lines(floor.shape, mouths.chords)
-    return Views(ways & ~stubs, narrow, floor & ~stubs, rays & ~stubs, fans | stubs, seals)
+    return Views(ways, narrow, floor & ~stubs, rays, fans, seals)
 
 
 def floor_around(ways: Mask, evidence: Evidence, narrow: Mask) -> Mask:

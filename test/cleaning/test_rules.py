@@ -8,7 +8,9 @@ from scenes import Scene, scattered
 
 from rpca_map_cleaner import Grid, Settings, clean
 from rpca_map_cleaner.cleaning.evidence import Evidence
+from rpca_map_cleaner.cleaning.noise import sort_marks
 from rpca_map_cleaner.cleaning.pipeline import decide
+from rpca_map_cleaner.cleaning.structure import low_rank_structure
 from rpca_map_cleaner.cleaning.windows import known_windows
 from rpca_map_cleaner.cleaning.zones import has_zones
 from rpca_map_cleaner.grid import FREE, OCCUPIED, UNKNOWN
@@ -125,13 +127,28 @@ def test_a_wide_robot_keeps_the_corners_of_a_view(room):
     assert room.read(room.cleaned(Settings(robot_radius=0.3)), (2.7, 1.15)) == FREE
 
 
-def test_a_wall_seen_through_a_door_is_not_debris_of_the_fan_beside_it(room):
-    room.opening(0, 0.9, UNKNOWN)
+@pytest.mark.parametrize(("y", "cell"), [(0, OCCUPIED), (1.1, UNKNOWN)])
+def test_a_wall_in_sight_of_a_door_is_debris_only_where_a_fan_reaches_it(room, y, cell):
     room.area([(0, 2), (3, 1.2), (3, 2.8)])
-    room.line((0, 1), (0, 2.5))
-    room.line((4, -0.3), (4, 0.6))
-    cells = room.cleaned()
-    assert list(room.read(cells, (2, 2), (4, 0))) == [UNKNOWN, OCCUPIED]
+    room.area(box(0, -2.5, 0.1, 2.5), OCCUPIED)
+    room.area(box(0, -0.45, 0.1, 0.45), UNKNOWN)
+    room.line((3, y), (3, y + 0.5))
+    assert list(room.read(room.cleaned(), (2, 2), (3, y))) == [UNKNOWN, cell]
+
+
+def test_a_scrap_of_fan_far_from_the_building_is_no_recess(room):
+    room.fan(0, 0.08)
+    room.line((3.6, 0), (4, 0), FREE)
+    room.block((4.05, 0))
+    assert room.read(room.cleaned(), (4.05, 0)) == UNKNOWN
+
+
+def test_scatter_behind_a_fan_goes_even_in_sight_of_a_door(room):
+    room.area([(0, 2), (3, 1.2), (3, 2.8)])
+    room.area(box(0, -2.5, 0.1, 2.5), OCCUPIED)
+    room.area(box(0, -0.45, 0.1, 0.45), UNKNOWN)
+    room.dots(dots := scattered(50, 3.4, 0.8, 4.6, 2))
+    assert (room.read(room.cleaned(), *dots) == UNKNOWN).all()
 
 
 def test_a_wall_apart_from_the_building_is_no_stray(room):
@@ -326,3 +343,131 @@ def test_a_strip_of_unknown_along_a_wall_does_not_become_floor(room):
     room.line((-0.45, -1), (-0.45, 1), UNKNOWN)
     room.line((-0.5, 0), (-0.5, 0), UNKNOWN)
     assert room.read(room.cleaned(), (-0.45, 0.5)) == UNKNOWN
+
+
+def test_finishing_squares_off_a_bay_within_the_floor_that_was_seen(room):
+    room.area([(-0.1, -1.9), (1.8, -0.9), (1.8, 0.8), (-0.1, 2.1)])
+    assert list(room.read(room.cleaned(FINISH), (0.15, -1.6), (1.35, -0.95))) == [FREE, UNKNOWN]
+
+
+def test_finishing_cuts_deep_only_from_wall_to_wall(room):
+    room.area([(-1, 2.4), (0.6, 3.7), (0.5, 1.7), (-0.1, 0.3)])
+    assert room.read(room.cleaned(FINISH), (0.1, 2.55)) == FREE
+
+
+def test_finishing_draws_no_wall_across_a_shadow(room):
+    room.area([(-0.5, 2.6), (-2.2, 0.3), (0.1, 1), (0.1, 2.6)], UNKNOWN)
+    assert room.read(room.cleaned(FINISH), (-0.85, 2.15)) == UNKNOWN
+
+
+def test_finishing_takes_no_floor_from_the_sharp_corners_beside_a_shadow(room):
+    room.area([(-2.2, 2.6), (-2.5, 0.2), (0.1, 1.8), (0.1, 2.6)], UNKNOWN)
+    assert room.read(room.cleaned(FINISH), (-1.3, 0.9)) == FREE
+
+
+@pytest.mark.parametrize(
+    ("view", "place"),
+    [
+        ([(-0.7, 2.4), (0.7, 3.7), (0.9, 2.5), (-0.1, 0.9)], (0.55, 2.25)),
+        ([(-2.5, 2.4), (-0.6, 3.6), (1.2, 1.9), (-0.1, 1.7)], (0.55, 1.9)),
+    ],
+)
+def test_the_walls_at_its_mouth_make_a_view_neither_an_alcove_nor_a_nook(room, view, place):
+    room.area(view)
+    assert room.read(room.cleaned(FINISH), place) == UNKNOWN
+
+
+def test_a_short_mark_that_is_not_low_rank_makes_a_view_no_part_of_the_building(room):
+    room.fan(0, 0.3, depth=1, spread=1.5)
+    room.line((0.7, -0.2), (0.7, 0.3))
+    room.line((0, 0.3), (0.2, -0.8), FREE)
+    assert room.read(room.cleaned(FINISH), (0.9, -1.05)) == UNKNOWN
+
+
+def test_finishing_drops_the_wall_that_ended_a_view_even_near_the_building(room):
+    room.fan(0, 0.9, depth=5, spread=0.8)
+    room.area(box(-1.4, -0.6, -0.1, -0.4), UNKNOWN)
+    room.line((1.7, -0.7), (1.7, 0.9))
+    assert room.read(room.cleaned(FINISH), (1.7, 0.7)) == UNKNOWN
+
+
+def test_a_small_fan_that_is_all_scatter_is_no_recess(room):
+    room.fan(0, 0.35, depth=1, spread=0.3)
+    room.dots(scattered(150, 0.4, -1, 2, 1))
+    assert list(room.read(room.cleaned(), (0.45, -0.1), (0.55, 0.3))) == [UNKNOWN, UNKNOWN]
+
+
+def test_a_room_with_large_shadows_does_not_show_where_the_outside_is(room):
+    room.area([(-1.7, 2.6), (-1.5, 0.8), (0.1, 1.6), (0.1, 2.6)], UNKNOWN)
+    room.area(box(-1, 0.6, -0.1, 0.9), UNKNOWN)
+    assert room.read(room.cleaned(), (-0.35, 1.1)) == FREE
+
+
+def test_the_floor_before_a_dotted_wall_is_not_sealed_off_with_the_fan_behind_it(room):
+    room.fan(0, 0.3, depth=5, spread=0.3)
+    room.dots([(1.2, y) for y in np.arange(-1.5, 1.5, 0.15)])
+    room.dots([(1, 0.8)])
+    assert room.read(room.cleaned(), (1, -0.05)) == FREE
+
+
+def test_a_short_streak_between_two_walls_in_line_is_no_dark_face(room):
+    for side in -1, 1:
+        room.line((-3, 0.1 * side), (-3, 0.6 * side))
+    room.line((-3, -0.05), (-3, 0.05), UNKNOWN)
+    assert room.read(room.cleaned(), (-3, 0)) != UNKNOWN
+
+
+def test_the_walls_of_the_room_do_not_vouch_for_the_fan_beside_them():
+    scene = Scene(side=40).room(-18, -9, 0, 9)
+    scene.area(box(0.05, -2, 0.6, 2))
+    scene.area(box(0.3, 2, 0.35, 5))
+    scene.opening(0, 0.05)
+    scene.line((0, 4), (0, 5), UNKNOWN)
+    scene.line((0, 4.5), (0.3, 4.5), FREE)
+    assert scene.read(scene.cleaned(), (0.3, -1)) == UNKNOWN
+
+
+def test_a_small_robot_keeps_a_narrow_way_to_its_end(room):
+    room.area(box(0, -0.05, 4, 0.05))
+    assert room.read(room.cleaned(Settings(robot_radius=0.03)), (3.5, 0)) == FREE
+
+
+def test_a_glint_of_a_pane_is_wall_and_no_speck(room):
+    tidy = room.cells.copy()
+    room.dots([(-3, 0)])
+    evidence = replace(Evidence.of(room.grid), glass=room.cells != tidy)
+    marks = sort_marks(evidence, low_rank_structure(evidence.obstacle, 48), Settings())
+    assert (room.read(marks.walls, (-3, 0)), room.read(marks.noise, (-3, 0))) == (True, False)
+
+
+def test_a_view_that_is_too_frayed_to_stay_is_no_fan_to_be_sealed_off(room):
+    room.area([(-1.2, 2.4), (-0.8, 2.7), (0.5, 1.3), (-0.1, 1.4)])
+    assert room.read(room.cleaned(FINISH), (0.15, 1.45)) == FREE
+
+
+def test_a_solid_wall_is_low_rank_along_its_face(room):
+    room.area(box(0, -2.5, 3, 2.5), OCCUPIED)
+    assert list(room.read(clean(room.grid).low_rank, (0, 0), (1.5, 0)) > 0.5) == [True, False]
+
+
+def test_scatter_that_a_wide_opening_shows_is_no_frosted_glass(room):
+    room.area([(-0.1, -0.9), (0.7, -0.9), (2.6, 0.6), (-0.1, 0.9)])
+    room.dots(scattered(150, 0.4, -1, 2, 1))
+    assert room.read(room.cleaned(FINISH), (0.55, 0)) == FREE
+
+
+def test_a_lattice_is_no_cloud():
+    lattice = [(x, y) for x in np.arange(-4, -2, 0.3) for y in np.arange(-1, 1, 0.3)]
+    for resolution in 0.05, 0.1:
+        scene = Scene(resolution).room(-6, -2.5, 0, 2.5)
+        scene.dots(lattice)
+        evidence = Evidence.of(scene.grid)
+        structure = low_rank_structure(evidence.obstacle, 2.4 / resolution)
+        assert not sort_marks(evidence, structure, Settings()).clouds.any()
+
+
+def test_a_long_mark_amid_scatter_is_no_far_wall_of_an_alcove(room):
+    room.fan(0, 0.6, depth=2.2, spread=0.5)
+    room.line((2.2, -0.7), (2.2, 0.7))
+    room.dots(scattered(100, 2.35, -1, 3.2, 1))
+    assert room.read(room.cleaned(FINISH), (1.5, 0)) == UNKNOWN

@@ -470,3 +470,10 @@ def test_a_dot_that_the_newest_picture_lacks_is_drawn_in():
 def test_a_lone_return_before_open_space_is_counted():
     survey = History(CELL).after(Look.of([sweep(np.nan, 8, [45])], CELL)).survey()
     assert survey.returns.sum() == 1
+
+
+def test_dots_on_a_shaded_picture_are_no_scan():
+    places = 60 * np.exp(10j * DEGREE * np.arange(36)) + 100 + 100j
+    picture = picture_of(np.column_stack([places.imag, places.real]).astype(int))
+    picture[:70] = picture[:70].clip(max=225)
+    assert not Rendering.of(picture).is_surely_scan()

@@ -203,6 +203,14 @@ def test_a_thin_leg_stays_though_cleaning_takes_it_from_the_visit(hall):
     assert same(cells_after(base, base, base, sure=True), base)
 
 
+def test_a_mark_that_cleaning_removes_does_not_speak_against_a_thing():
+    marked, speck = (Scene().room(-5, -3, 5, 3) for _ in range(2))
+    marked.block((1, 1))
+    speck.dots([(1, 1)])
+    empty = Scene().room(-5, -3, 5, 3)
+    assert same(cells_after(marked, speck, speck, empty), marked)
+
+
 def test_a_wall_that_the_base_missed_is_added(hall):
     base = hall()
     base.opening(5, 2.0, UNKNOWN)

@@ -307,3 +307,12 @@ def test_scans_from_before_the_odometry_began_make_no_wall_move():
     robot = Robot().mount().run(WORLD, standing(), 4, tf=no_tf)
     robot.run(WORLD, standing(), 1, tf=lambda pose: {("odom", "base"): flat(0.5, 0)})
     assert not any(clean.moving.any() for clean in robot.cleaned)
+
+
+def test_odometry_that_drifts_under_slam_gets_no_leaf():
+    def tf(pose):
+        x, y, _ = pose.translation
+        return {("odom", "base"): flat(1.5 * x, y), ("map", "odom"): flat(-0.5 * x, 0)}
+
+    cleaner = Robot().mount().run(WORLD, DRIVE, 3, tf=tf).cleaner
+    assert (cleaner.link, cleaner.frame) == (None, "map")

@@ -1,271 +1,45 @@
-"""The rules of tracking, each on a small case in which it alone decides."""
+"""The rules of tracking from scan to scan, each on a small case in which it alone decides."""
 
 import math
 from contextlib import suppress
-from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 import pytest
 from scan_rig import room
+from sweep_rig import (
+    AISLE,
+    BEARINGS,
+    BLIND,
+    BOOTH,
+    CORRIDOR,
+    HALL,
+    HERE,
+    NOTHING,
+    ROOM,
+    SLAM,
+    WHEELS,
+    both,
+    reading,
+    scanned,
+    seen,
+    turning,
+    walls,
+)
 
-from rpca_map_cleaner.scan import Scan
-from rpca_map_cleaner.tracking.alignment import Candidate
-from rpca_map_cleaner.tracking.anchoring import Trajectory, agree, steadied
-from rpca_map_cleaner.tracking.bending import Placement
 from rpca_map_cleaner.tracking.body import Body, without_body
-from rpca_map_cleaner.tracking.contradictions import contradicted
-from rpca_map_cleaner.tracking.following import follow
-from rpca_map_cleaner.tracking.frames import FrameChain
-from rpca_map_cleaner.tracking.graph import Step, optimised
 from rpca_map_cleaner.tracking.guessing import Guesser
 from rpca_map_cleaner.tracking.landmarks import Landmarks
 from rpca_map_cleaner.tracking.live import LiveTracker, LostError
-from rpca_map_cleaner.tracking.loops import CHAIN, LOOP, Loops, Station
 from rpca_map_cleaner.tracking.matching import Doubt, match
 from rpca_map_cleaner.tracking.notes import Notes
-from rpca_map_cleaner.tracking.odometry import Odometry, Reading
 from rpca_map_cleaner.tracking.placing import SKIPPED
 from rpca_map_cleaner.tracking.planar import AT_REST, Planar
 from rpca_map_cleaner.tracking.recording import Recording
-from rpca_map_cleaner.tracking.reference import Fit, Reference
 from rpca_map_cleaner.tracking.search import search
 from rpca_map_cleaner.tracking.surfaces import Surfaces, surfaces_of
 from rpca_map_cleaner.tracking.sweep import Sweep
 from rpca_map_cleaner.tracking.sweep_timing import SweepTimer, View
 from rpca_map_cleaner.tracking.tracker import Tracker
-from rpca_map_cleaner.transforms import Rigid, Transform
-
-
-def walls(*corners):
-    """Return the walls from corner to corner, as seen from their left."""
-    lines = [np.linspace(a, b, round(abs(b - a) / 0.07), False) + 0j for a, b in pairwise(corners)]
-    return Surfaces.joined(
-        [Surfaces(p, 1j * (p[-1] - p[0]) / abs(p[-1] - p[0]) + 0 * p) for p in lines]
-    )
-
-
-def both(*parts):
-    return Surfaces.joined(list(parts))
-
-
-def seen(ranges, origin=0j):
-    """Return the sweep of 360 beams that begins straight behind."""
-    return Sweep(Planar(origin, -math.pi), origin + ranges * np.exp(1j * BEARINGS), math.tau / 360)
-
-
-def scanned(world, place=2 + 3j, turn=0.0, reach=12):
-    starts = place + 0 * BEARINGS
-    ranges, _ = world.cast(np.column_stack([starts.real, starts.imag]), BEARINGS + turn, reach)
-    return seen(np.where(ranges < reach, ranges, np.nan))
-
-
-def reading(time, sweep, odometry=None, frames=None, **more):
-    frames = frames or (WHEELS if odometry else WHEELS._replace(moves=False))
-    return Reading("laser", time, time, sweep, 0.0, False, frames, odometry, **more)
-
-
-def turning(count, since=0):
-    """Return readings of a lidar whose driver claims 0.2 s for sweeps that take no time."""
-    rate = Planar(0j, 2.0)
-    return [
-        reading(since + t, scanned(ROOM, turn=2 * t), rate.times(t), rate=rate)._replace(
-            duration=0.2, is_timed=True
-        )
-        for t in np.arange(count) / 5
-    ]
-
-
-BEARINGS = np.radians(np.arange(-180, 180))
-WHEELS = FrameChain("laser", "odom", True, "", False, "")
-SLAM = WHEELS._replace(world="map", is_slam=True)
-ROOM, CORRIDOR = room((5, 0, 6, 1)), room(width=14, depth=2)
-HERE, BLIND = scanned(ROOM), seen(np.nan)
-HALL = walls(-3 - 2j, 4 - 2j, 4 + 1j, 2 + 3j, -3 + 3j, -3 - 2j)
-NOTHING, AISLE = HALL[:0], both(walls(-4 - 1j, 4 - 1j), walls(4 + 1j, -4 + 1j))
-BOOTH = walls(0, 1, 1 + 1j, 1j, 0)
-CRAMMED = both(HALL, *(BOOTH.moved(Planar(x + 5j, x)) for x in range(-8, 9, 2)))
-
-
-def station(pose, travelled, surfaces=NOTHING, **more):
-    return Station(Planar(pose + 0j), travelled, np.zeros((2, 2)), surfaces, **more)
-
-
-def visits(first, *returns):
-    """Return the stations of visits to one place; each return has its metres, drift and view."""
-    stations = [station(0, 0, first)]
-    for metres, drift, view in returns:
-        away = station(50j * len(stations), stations[-1].travelled)
-        stations += [away] * 11 + [station(drift, metres, view)]
-    return stations
-
-
-def closures(stations):
-    return {(s.first // 12, s.second // 12) for s in Loops(stations).steps if s.is_doubtful}
-
-
-@pytest.mark.parametrize("metres", [12, 100])
-def test_a_loop_is_closed_only_where_most_of_the_view_fits(metres):
-    assert closures(visits(HALL, (metres, 0.1, HALL))) == {(0, 1)}
-    assert not closures(visits(HALL, (metres, 0.1, CRAMMED)))
-
-
-def test_a_bare_corridor_closes_no_long_loop():
-    assert not closures(visits(AISLE, (100, 0.1j, AISLE)))
-
-
-@pytest.mark.parametrize(("twin", "closed"), [(2, set()), (6, {(0, 1), (0, 2)})])
-def test_a_place_with_a_twin_within_the_drift_closes_no_loop(twin, closed):
-    booths = both(BOOTH, BOOTH[5:].moved(Planar(twin)))
-    assert closures(visits(booths, (100, 0.1, BOOTH), (103, 0.1, BOOTH))) == closed
-
-
-def test_a_closure_that_moves_the_route_needs_a_second_that_is_near_and_agrees():
-    first = 100, 1.5, HALL
-    assert closures(visits(HALL, first, (103, 1.5, HALL))) == {(0, 1), (0, 2)}
-    assert not closures(visits(HALL, first))
-    assert not closures(visits(HALL, first, (103, -1.5, HALL)))
-    assert closures(visits(HALL, first, (145, 1.5, HALL))) == {(1, 2)}
-
-
-@pytest.mark.parametrize(
-    ("metres", "drift", "is_closed"),
-    [
-        (100, 2.2 + 2.2j, False),
-        (140, 2.2 + 2.2j, True),
-        (10.1, 0.38 + 0.38j, False),
-        (16, 0.38 + 0.38j, True),
-    ],
-)
-def test_a_closure_moves_the_route_no_further_than_it_can_have_drifted(metres, drift, is_closed):
-    stations = visits(HALL, (metres, drift, HALL), (metres + 0.1, drift, HALL))
-    assert bool(closures(stations)) == is_closed
-
-
-def test_the_route_is_solved_at_a_closure_so_that_the_next_visit_needs_no_search():
-    stations = visits(HALL, (100, 1.5, HALL), (103, 1.5, HALL), (115, 1.5, HALL))
-    assert (0, 3) in closures([*stations[:-1], *stations[-2:]])
-
-
-def test_a_third_visit_is_tied_to_both_earlier_ones():
-    assert closures(visits(HALL, (100, 0.1, HALL), (200, 0.1, HALL))) == {(0, 1), (0, 2), (1, 2)}
-
-
-def test_the_place_where_the_lidar_was_lost_is_found_again():
-    stations = visits(HALL, (100, 0.1, HALL))
-    stations[1] = station(0.1, 0, is_fresh_start=True)
-    assert closures(stations) == {(0, 1)}
-
-
-def test_a_lidar_that_was_lost_may_be_found_far_from_where_it_was_guessed():
-    stations = visits(HALL, (12, 8, HALL), (15, 8, HALL))
-    stations[1] = station(8, 0, is_fresh_start=True)
-    assert (0, 1) in closures(stations)
-
-
-def test_a_return_that_passes_two_metres_aside_closes_the_loop():
-    assert closures(visits(HALL, (12, 2, HALL.moved(Planar(-2))))) == {(0, 1)}
-
-
-def test_a_short_loop_is_closed_at_any_station():
-    stations = visits(HALL, (12, 0.1, HALL))
-    assert closures([*stations[:2], *stations[1:]]) == {(0, 1)}
-
-
-def chain(count):
-    """Return poses a metre apart along x, and the steps between them."""
-    steps = [Step(i, i + 1, Planar(1), CHAIN.information) for i in range(count - 1)]
-    return Planar(np.arange(count) + 0j, np.zeros(count)), steps
-
-
-def test_a_false_closure_does_not_bend_the_route():
-    poses, steps = chain(20)
-    solved = optimised(poses, [*steps, Step(0, 19, Planar(16), LOOP.information, True)])
-    assert abs(solved.shift - poses.shift).max() < 0.05
-
-
-def test_slams_poses_take_a_slow_bend_out_of_a_long_route():
-    (poses, steps), known = chain(101), np.arange(100)
-    route = Trajectory(poses.pick(known), known, poses, poses, steps)
-    located = Planar(np.cumsum(np.exp(0.005j * known)), 0.005 * (known + 1))
-    assert abs(route.drawn_to(known, located).poses.shift - located.shift).max() < 0.05
-
-
-def test_one_wrong_first_heading_does_not_turn_the_whole_route():
-    (poses, steps), known = chain(21), np.arange(20)
-    route = Trajectory(poses.pick(known), known, poses, poses, steps)
-    odometry = Planar(known + 0j, 0.03 * (known == 0))
-    assert abs(route.starting_at(known, odometry).poses.shift - known).max() < 0.01
-
-
-WAY = np.linspace(0, 100, 500)
-ROUTES = {
-    "lie in another frame": (Planar(5j, 1.0) @ Planar(WAY, 0 * WAY), True),
-    "are slightly long": (Planar(1.003 * WAY, 0 * WAY), True),
-    "are too long": (Planar(1.02 * WAY, 0 * WAY), False),
-    "leap aside for a moment": (Planar(WAY + 0.5j * (abs(WAY - 50) < 0.5), 0 * WAY), False),
-    "bend slowly": (Planar(1, 0.0005).times(WAY), False),
-}
-
-
-@pytest.mark.parametrize("fault", ROUTES)
-def test_a_bags_own_poses_are_kept_only_if_they_have_the_tracked_shape(fault):
-    given, is_kept = ROUTES[fault]
-    assert agree(given, Planar(WAY, 0 * WAY)) == is_kept
-
-
-@pytest.mark.parametrize(
-    ("offsets", "turn"),
-    [
-        ([0, 0.03, 0.03, 0.03, 0.03], 0.03),
-        ([0, 0.02, 0.04, 0.06, 0.08], 0),
-        ([0, 0.2, 0.2, 0.2, 0.2], 0),
-    ],
-    ids=["one errs", "they drift", "they jump"],
-)
-def test_the_first_heading_is_mended_only_by_a_little_and_if_the_next_agree(offsets, turn):
-    assert steadied(Planar(2j, 1.0), offsets) == pytest.approx((2j, 1 + turn))
-
-
-def drive(world, y=3j):
-    return [scanned(world, x + y).placed(Planar(x + y)) for x in range(1, 8)]
-
-
-def test_a_stretch_whose_walls_other_scans_see_through_is_contradicted():
-    astray = [view.placed(Planar(2j)) for view in drive(room(depth=2), 1j)]
-    alone, in_stretch = contradicted(2 * drive(ROOM) + astray + 2 * drive(ROOM))
-    assert np.flatnonzero(alone).tolist() == list(range(14, 21))
-    assert in_stretch[13:21].all()
-    assert not in_stretch[[0, 7, -7, -1]].any()
-
-
-@pytest.mark.parametrize(
-    ("before", "after"),
-    [
-        ([(0, 3.5, 8, 3.6)], [(0, 3.5, 3.4, 3.6), (4.6, 3.5, 8, 3.6)]),
-        ([(2, 3.4, 3.2, 4.2)], [(5, 1.8, 6.2, 2.6)]),
-    ],
-    ids=["door", "cart"],
-)
-def test_an_opened_door_or_a_moved_cart_is_no_contradiction(before, after):
-    assert not np.any(contradicted(drive(room(*before)) + drive(room(*after))))
-
-
-def test_one_wrong_view_costs_no_stretch_and_one_witness_proves_nothing():
-    alone, in_stretch = contradicted([seen(5)] * 5 + [seen(2)] + [seen(5)] * 5)
-    assert (np.flatnonzero(alone).tolist(), in_stretch.any()) == ([5], False)
-    assert not np.any(contradicted([seen(2)] * 5 + [seen(5)] + [seen(2)] * 5))
-
-
-@pytest.mark.parametrize(("witness", "is_contradicted"), [(-2, True), (-8, False)])
-def test_only_near_walls_and_near_witnesses_count(witness, is_contradicted):
-    view = seen(np.where(abs(BEARINGS) < 0.7, 3, 20))
-    assert contradicted([view, *[seen(14, witness + 0j)] * 2])[0][0] == is_contradicted
-
-
-def test_a_view_with_hardly_any_wall_is_not_contradicted():
-    glimpse = seen(np.where(abs(BEARINGS) < 0.07, 3, np.nan))
-    assert not contradicted([glimpse, seen(8), seen(8)])[0][0]
 
 
 def tracked(*readings):
@@ -673,11 +447,18 @@ def test_a_long_way_that_only_coasting_measured_gets_a_warning():
 
 
 def test_the_first_sweeps_of_a_recording_get_the_timing_that_is_found_later():
-    readings = [
-        each._replace(odometry=None, frames=WHEELS._replace(moves=False)) for each in turning(14)
+    late = [
+        reading(
+            t,
+            scanned(ROOM, turn=2 * t + 0.4 * HERE.phases),
+            Planar(0j, 2.2 * t),
+            rate=Planar(0j, 2),
+        )
+        for t in np.arange(14) / 5
     ]
-    sweep = recorded(readings)[0][2]
-    assert Surfaces(HERE.points, 0 * HERE.points).nearest(sweep.points, 0.15)[1].mean() > 0.95
+    sweeps, _ = recorded(late)
+    first, last = sweeps[0], Surfaces(sweeps[-1].points, 0 * sweeps[-1].points)
+    assert last.nearest(first.points, 0.12)[1].mean() > 0.95
 
 
 def test_sparse_poses_in_an_odometry_frame_are_no_keyframes():
@@ -710,99 +491,83 @@ def test_far_returns_are_a_grazed_wall_only_if_their_ranges_fit_one(middle, is_w
     assert surfaces.normals.all() == is_wall
 
 
-def odometry_of(*messages, patience=0.0):
-    odometry = Odometry(patience, "odom", "", Notes(0))
-    for each in messages:
-        (odometry.add_scan if isinstance(each, Scan) else odometry.add_transform)(each)
-    return [reading for _, reading in odometry.release()]
-
-
-def scan_at(stamp):
-    return Scan(stamp, "laser", np.ones(4, np.float32), 0, 0.1)
-
-
-def test_scans_whose_stamps_barely_advance_do_not_pile_up():
-    assert odometry_of(*(scan_at(i * 1e-6) for i in range(1000)), patience=0.2)
-
-
-@pytest.mark.parametrize(("seconds", "is_located"), [(2, True), (8, False)])
-def test_slams_last_correction_goes_out_of_date(seconds, is_located):
-    links = Transform(0, "map", "odom", Rigid()), Transform(seconds, "odom", "laser", Rigid())
-    assert (odometry_of(*links, scan_at(seconds))[0].located is not None) == is_located
-
-
-FLAT = room((5, 0, 6, 1), (9, 4.5, 10.5, 6), (13, 0, 13.5, 2), width=16)
-
-
-@pytest.fixture(scope="module")
-def flat():
-    return Reference(FLAT.truth(FLAT.blank_map()))
-
-
-def followed_through(known, told, *places):
-    """Return how far off each sweep ends up, if a drive along y = 3 was tracked as `told`."""
-    truth = np.linspace(1, 15, len(told)) + 3j
-    sweeps = [
-        ("laser", scanned(FLAT, place).placed(Planar(at)), float(time))
-        for time, (place, at) in enumerate(zip(truth, truth + told, strict=True))
-    ]
-    candidates = [Candidate(Placement(Planar(at)), Fit(wall), Fit(), 9) for at, wall in places]
-    frame, held = follow(known, lambda: sweeps, candidates)
-    return frame, abs(np.array([sweep.origin for _, sweep, _ in held]) - truth)
-
-
-@pytest.mark.parametrize(
-    ("tear", "metres_of_wall", "is_mended"),
-    [(-2 + 2j, 30, True), (-2 + 2j, 5, False), (-7 + 2j, 30, False)],
-)
-def test_a_torn_route_is_mended_if_much_fits_a_little_aside(flat, tear, metres_of_wall, is_mended):
-    _, misses = followed_through(
-        flat, tear * (np.arange(24) >= 12), (0, 40), (-tear, metres_of_wall)
-    )
-    assert (misses.max() < 0.1) == is_mended
-
-
-def test_a_drifting_route_is_held_to_the_map_and_its_frame_is_that_of_its_start(flat):
-    drift = 0.1j * np.arange(-12, 12).clip(0)
-    frame, misses = followed_through(flat, drift, (0, 40))
-    assert misses.max() < 0.05
-    assert frame.size() < 0.05
-
-
-def test_a_route_is_followed_from_where_it_fits_best_and_not_from_its_start(flat):
-    _, misses = followed_through(flat, 0.2j * np.arange(-12, 12).clip(max=0), (0, 40))
-    assert misses.max() < 0.1
-
-
-def moving_at(*stamps):
-    return [Transform(stamp, "odom", "laser", Rigid((stamp, 0, 0))) for stamp in stamps]
-
-
-def test_a_second_lidars_scan_at_the_same_stamp_takes_no_time():
-    mount = Transform(0, "laser", "rear", Rigid(), static=True)
-    readings = odometry_of(mount, scan_at(5), replace(scan_at(5), frame="rear"))
-    assert readings[0].time == readings[1].time
-
-
-@pytest.mark.parametrize(
-    "messages",
-    [
-        [Transform(0, "odom", "base", Rigid()), scan_at(0)],
-        [*moving_at(0, 1), scan_at(0), replace(scan_at(0), frame="rear")],
-    ],
-    ids=["the first lidar's", "a second lidar's"],
-)
-def test_a_first_scan_waits_for_a_mount_that_is_just_behind_it(messages):
-    assert len(odometry_of(*messages, patience=0.2)) < len(odometry_of(*messages))
-
-
-@pytest.mark.parametrize(("patience", "count"), [(0.2, 1), (10, 0)])
-def test_only_a_recording_waits_for_the_odometry_of_the_whole_sweep(patience, count):
-    assert len(odometry_of(*moving_at(0, 1), scan_at(1), patience=patience)) == count
-
-
 def test_a_note_is_repeated_once_it_has_long_been_quiet():
     notes = Notes(60)
     for notes.now in 0, 30, 70:
         notes.add("late")
     assert len(notes.take()) == 2
+
+
+def skewed_drive(seconds, frames=WHEELS):
+    """Return readings of a lidar that drives at 1 m/s in sweeps of 0.2 s, with true odometry."""
+    return [
+        reading(
+            t,
+            scanned(ROOM, 1.1 + t + 3j + 0.2 * HERE.phases),
+            Planar(1 + t + 3j),
+            frames,
+            rate=Planar(1),
+        )._replace(duration=0.2, is_timed=True)
+        for t in seconds
+    ]
+
+
+def test_the_track_is_at_the_stamps_and_not_halfway_through_the_sweeps():
+    recording = Recording(Notes(0))
+    for each in skewed_drive(np.arange(10) / 5):
+        recording.add(each)
+    track, _ = recording.solve()
+    assert track.poses.shift == pytest.approx(1 + 3j + track.stamps, abs=0.01)
+
+
+def test_keyframes_are_unskewed_by_their_odometry_and_need_a_pose_from_slam():
+    readings = [
+        each._replace(located=each.odometry) for each in skewed_drive(np.arange(8) * 0.6, SLAM)
+    ]
+    sweeps, _ = recorded([*readings[:-1], readings[-1]._replace(located=None)])
+    assert len(sweeps) == 7
+    assert np.ptp(sweeps[0].points.real[np.r_[:15, -15:0]]) < 0.05
+
+
+def test_odometry_of_an_earlier_frame_does_not_place_the_map():
+    early = [reading(i, HERE, Planar(9), WHEELS._replace(odom="other")) for i in range(3)]
+    sweeps, _ = recorded([*early, *(reading(i, HERE, Planar(2)) for i in range(3, 6))])
+    assert [sweep.origin for sweep in sweeps] == pytest.approx([2] * 6, abs=0.01)
+
+
+def test_odometry_is_carried_on_through_a_silence():
+    moved = scanned(ROOM, 2.2 + 3j)
+    views = (0, HERE, AT_REST), (0.2, moved, None)
+    tracker, _ = tracked(*(reading(*view, WHEELS) for view in views))
+    guesses = tracker.guesses(reading(0.4, moved, Planar(0.5)))
+    assert [each.step.shift for each in guesses if each.is_odometry] == [
+        pytest.approx(0.3, abs=0.02)
+    ]
+
+
+def test_odometry_counts_from_halfway_through_one_sweep_to_halfway_through_the_next():
+    standing, driving = skewed_drive([0, 0.2])
+    tracker, _ = tracked(standing._replace(rate=AT_REST))
+    assert tracker.guesses(driving)[0].step.shift == pytest.approx(0.3)
+
+
+def test_a_lidar_that_was_carried_a_metre_is_found_by_search():
+    _, fix = tracked(reading(0, HERE), reading(0.2, HERE), reading(1, scanned(ROOM, 3.2 + 4j)))
+    assert fix.pose.shift == pytest.approx(1.2 + 1j, abs=0.03)
+
+
+def legs_at(x):
+    """Return a bare corridor, in which a few beams meet something `x` metres ahead."""
+    ranges = abs(scanned(CORRIDOR, 7 + 1j, reach=4).points)
+    return seen(np.where(abs(BEARINGS) < 0.09, x / np.cos(BEARINGS), ranges))
+
+
+@pytest.mark.parametrize("has_moved", [False, True])
+def test_a_few_points_lead_the_lidar_along_a_corridor_only_once_it_has_moved(has_moved):
+    aside = [(0.25 * has_moved, 0.2), (0, 1.5), (0, 3)]
+    views = [
+        (0, legs_at(2)),
+        *((t, legs_at(2).placed(Planar(0j, -turn * 0.4))) for turn, t in aside),
+    ]
+    _, fix = tracked(*(reading(*view) for view in [*views, (3.2, legs_at(1.95))]))
+    assert (abs(fix.pose.shift) > 0.015) == has_moved

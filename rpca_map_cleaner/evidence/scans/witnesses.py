@@ -60,7 +60,7 @@ class Witnesses:
         No later return would clear its place.
         """
         passing = np.zeros(len(sweep.points), bool)
-        if self._sweeps and len(sweep.returns):
+        if self._sweeps:
             passing[sweep.returned] = sweep.surface_lengths() < STRIDE
             votes = self._votes(sweep, sweep.points[passing])
             passing[passing] = votes.heard_nothing.sum(axis=0) > votes.saw_it.sum(axis=0)

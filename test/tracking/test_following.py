@@ -1,0 +1,72 @@
+"""Holding a route to a saved map."""
+
+import numpy as np
+import pytest
+from scan_rig import room
+from sweep_rig import (
+    scanned,
+    seen,
+)
+
+from rpca_map_cleaner.errors import InputError
+from rpca_map_cleaner.tracking.alignment import Candidate
+from rpca_map_cleaner.tracking.bending import Placement
+from rpca_map_cleaner.tracking.following import _best_way, follow
+from rpca_map_cleaner.tracking.localising import Localiser
+from rpca_map_cleaner.tracking.planar import Planar
+from rpca_map_cleaner.tracking.reference import Fit, Reference
+
+FLAT = room((5, 0, 6, 1), (9, 4.5, 10.5, 6), (13, 0, 13.5, 2), width=16)
+
+
+@pytest.fixture(scope="module")
+def flat():
+    return Reference(FLAT.truth(FLAT.blank_map()))
+
+
+def followed_through(known, told, *places):
+    """Return how far off each sweep ends up, if a drive along y = 3 was tracked as `told`."""
+    truth = np.linspace(1, 15, len(told)) + 3j
+    sweeps = [
+        ("laser", scanned(FLAT, place).placed(Planar(at)), float(time))
+        for time, (place, at) in enumerate(zip(truth, truth + told, strict=True))
+    ]
+    candidates = [Candidate(Placement(Planar(at)), Fit(wall), Fit(), 9) for at, wall in places]
+    frame, held = follow(known, lambda: sweeps, candidates)
+    return frame, abs(np.array([sweep.origin for _, sweep, _ in held]) - truth)
+
+
+@pytest.mark.parametrize(
+    ("tear", "metres_of_wall", "is_mended"),
+    [(-2 + 2j, 30, True), (-2 + 2j, 5, False), (-7 + 2j, 30, False)],
+)
+def test_a_torn_route_is_mended_if_much_fits_a_little_aside(flat, tear, metres_of_wall, is_mended):
+    _, misses = followed_through(
+        flat, tear * (np.arange(24) >= 12), (0, 40), (-tear, metres_of_wall)
+    )
+    assert (misses.max() < 0.1) == is_mended
+
+
+def test_a_drifting_route_is_held_to_the_map_and_its_frame_is_that_of_its_start(flat):
+    drift = 0.1j * np.arange(-12, 12).clip(0)
+    frame, misses = followed_through(flat, drift, (0, 40))
+    assert misses.max() < 0.05
+    assert frame.size() < 0.05
+
+
+def test_a_route_is_followed_from_where_it_fits_best_and_not_from_its_start(flat):
+    _, misses = followed_through(flat, 0.2j * np.arange(-12, 12).clip(max=0), (0, 40))
+    assert misses.max() < 0.1
+
+
+def test_a_view_that_fits_a_little_better_elsewhere_is_no_tear():
+    nets = np.array([[9.0, 9, 9, 9, 9, 0, 0, 0, 0, 0, 0], [0, 0, 12, 0, 0, 9, 9, 9, 9, 9, 9]]) * 2
+    assert _best_way(nets).tolist() == [0] * 5 + [1] * 6
+
+
+def test_a_sweep_that_stops_fitting_the_base_is_refused_though_its_pose_is_steady(flat):
+    localiser, here = Localiser(flat), Planar(2 + 3j)
+    fitting, other = scanned(FLAT).placed(here), seen(1.5).placed(here)
+    assert [bool(localiser.placed(fitting, fitting, time)) for time in (0, 3)] == [False, True]
+    with pytest.raises(InputError, match="do not fit the base map"):
+        localiser.placed(other, other, 3.2)
