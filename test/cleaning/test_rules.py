@@ -471,3 +471,10 @@ def test_a_long_mark_amid_scatter_is_no_far_wall_of_an_alcove(room):
     room.line((2.2, -0.7), (2.2, 0.7))
     room.dots(scattered(100, 2.35, -1, 3.2, 1))
     assert room.read(room.cleaned(FINISH), (1.5, 0)) == UNKNOWN
+
+
+def test_a_trace_of_a_wall_in_low_rank_does_not_keep_its_shadow_unknown(room):
+    room.line((-3, -1.6), (-3, 0))
+    tidy = room.cells.copy()
+    room.line((-3, 0.05), (-3, 1), UNKNOWN)
+    assert np.array_equal(room.cleaned(), tidy)

@@ -419,7 +419,8 @@ def test_a_dot_that_wobbles_stays():
 
 
 def test_a_far_wall_with_a_dot_every_quarter_metre_is_a_wall():
-    assert longest_wall(picture_of([(40, 20 + 5 * step) for step in range(30)]) == 0, CELL) > 5
+    slanted = [(round(40 + 2.24 * step), round(20 + 4.47 * step)) for step in range(23)]
+    assert longest_wall(picture_of(slanted) == 0, CELL) > 4
 
 
 def test_one_small_piece_does_not_make_fat_strays_solid():

@@ -26,6 +26,7 @@ from sweep_rig import (
     walls,
 )
 
+from rpca_map_cleaner.errors import InputError
 from rpca_map_cleaner.tracking.body import Body, without_body
 from rpca_map_cleaner.tracking.guessing import Guesser
 from rpca_map_cleaner.tracking.landmarks import Landmarks
@@ -571,3 +572,16 @@ def test_a_few_points_lead_the_lidar_along_a_corridor_only_once_it_has_moved(has
     ]
     _, fix = tracked(*(reading(*view) for view in [*views, (3.2, legs_at(1.95))]))
     assert (abs(fix.pose.shift) > 0.015) == has_moved
+
+
+def test_a_place_that_fits_only_a_little_better_does_not_overrule_the_odometry():
+    still = [reading(i / 5, HERE, Planar(i / 1000)) for i in range(20)]
+    is_aside = (np.arange(360) // 20 % 2 == 0) | (np.arange(360) < 40)
+    ranges = np.where(is_aside, abs(scanned(ROOM, 2.4 + 3.4j).points), abs(HERE.points))
+    _, fix = tracked(*still, reading(4, seen(ranges), Planar(0.02)))
+    assert abs(fix.pose.shift) < 0.05
+
+
+def test_a_recording_in_which_only_the_odometry_places_the_scans_is_refused():
+    with pytest.raises(InputError, match="it takes 70%"):
+        recorded(reading(3 * i, seen(0.6 * 2**i), Planar(12 * i)) for i in range(4))

@@ -57,9 +57,8 @@ def contested(gone: Mask, old: Evidence, seen: Layers) -> tuple[Mask, Mask]:
     is_attached = pieces.touching(rest.paint(rest.tally(stays) > old.span(WALL_GAP) * old.grain))
 
     painted = gone & pieces.paint(is_attached)  # a stair may have been filled with black
-    hidden = ~(old.obstacle | seen.obstacle | _home(old)) | wide_parts(
-        painted, old.cells(WALL_GAP / 2)
-    )
+    hidden = ~(old.obstacle | seen.obstacle | _home(old))
+    hidden |= wide_parts(painted, old.cells(WALL_GAP / 2))
     rooms = Groups.of(roomy := wide_parts(hidden, old.cells(2 * CRACK)), 4)
     areas, beyond = rooms.tally(roomy) * old.resolution**2, hidden & seen.floor
 
