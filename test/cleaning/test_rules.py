@@ -478,3 +478,22 @@ def test_a_trace_of_a_wall_in_low_rank_does_not_keep_its_shadow_unknown(room):
     tidy = room.cells.copy()
     room.line((-3, 0.05), (-3, 1), UNKNOWN)
     assert np.array_equal(room.cleaned(), tidy)
+
+
+def test_with_no_gap_allowed_the_crack_of_a_fan_is_not_sealed(room):
+    room.fan(0, 0.08)
+    assert np.array_equal(room.cleaned(Settings(max_gap=0)) == OCCUPIED, room.cells == OCCUPIED)
+
+
+def test_finishing_keeps_the_posts_and_scatter_of_a_bay_that_stays(room):
+    room.area([(-0.1, -0.7), (2.2, -0.3), (1.1, 0.5), (-0.1, 1.6)])
+    room.dots([(x, y) for x in np.arange(0.9, 2.5, 0.3) for y in np.arange(-1.2, 1.3, 0.3)])
+    room.dots(scattered(150, 1.2, -1, 2, 1))
+    assert list(room.read(room.cleaned(FINISH), (1.4, -0.3), (1.75, -0.65))) == [FREE, OCCUPIED]
+
+
+def test_a_patchy_map_has_no_fans_and_so_loses_no_marks(room):
+    room.area([(-0.1, -1), (1.2, -2.3), (0.4, 2.7), (-0.1, 1.6)])
+    room.dots(scattered(150, 1.2, -1, 2, 1))
+    room.line((0, 0.5), (2.4, -1.4), FREE)
+    assert room.read(room.cleaned(), (1.75, -0.65)) == OCCUPIED

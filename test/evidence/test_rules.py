@@ -478,3 +478,8 @@ def test_dots_on_a_shaded_picture_are_no_scan():
     picture = picture_of(np.column_stack([places.imag, places.real]).astype(int))
     picture[:70] = picture[:70].clip(max=225)
     assert not Rendering.of(picture).is_surely_scan()
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_sweep_that_met_only_the_robots_body_has_nothing_moving():
+    assert not witnesses(sweep(5)).moving(sweep(np.nan)).any()

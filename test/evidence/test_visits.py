@@ -10,7 +10,7 @@ from scenes import Scene
 from rpca_map_cleaner import Grid, Settings
 from rpca_map_cleaner.cleaning.edits.entries import NO_EDITS, Edit, Edits
 from rpca_map_cleaner.cleaning.evidence import Evidence
-from rpca_map_cleaner.cleaning.masks import grow
+from rpca_map_cleaner.cleaning.masks import grow, sample
 from rpca_map_cleaner.evidence.source import Source
 from rpca_map_cleaner.evidence.visits.upkeep import Upkeep
 from rpca_map_cleaner.evidence.visits.visit import Visit
@@ -456,3 +456,16 @@ def test_a_thing_that_blocks_one_side_of_a_pillar_appears():
         put(scene, -0.2, -2.4, 0.2, -1.0)
     visit.line((0, -3), (0, -2.4))
     assert not len(updated(base, visit, visit).kept_open)
+
+
+def test_only_walls_and_doors_are_reported_and_not_the_floor_around_them():
+    base, shut, torn = (Scene().room(-5, -3, 5, 3) for _ in range(3))
+    with_annex(base, 1.2)
+    shut.opening(5, 1.2)
+    shut.line((5, -0.6), (5, 0.6))
+    for scene, y in (base, 0), (torn, 0.6):
+        scene.room(-9, y - 1, -5, y + 1)
+        scene.line((-5, y - 0.9), (-5, y + 0.9), FREE)
+    walls, door = updated(base, torn).unfit, updated(base, shut).kept_open
+    for scene, places in (base, walls), (shut, door):
+        assert set(sample(scene.cells, scene.grid.cells_at(places))) == {OCCUPIED}

@@ -11,9 +11,9 @@ from sweep_rig import (
 from rpca_map_cleaner.errors import InputError
 from rpca_map_cleaner.tracking.alignment import Candidate
 from rpca_map_cleaner.tracking.bending import Placement
-from rpca_map_cleaner.tracking.following import _best_way, follow
+from rpca_map_cleaner.tracking.following import _best_way, _starts, follow
 from rpca_map_cleaner.tracking.localising import Localiser
-from rpca_map_cleaner.tracking.planar import Planar
+from rpca_map_cleaner.tracking.planar import AT_REST, Planar
 from rpca_map_cleaner.tracking.reference import Fit, Reference
 
 FLAT = room((5, 0, 6, 1), (9, 4.5, 10.5, 6), (13, 0, 13.5, 2), width=16)
@@ -70,3 +70,9 @@ def test_a_sweep_that_stops_fitting_the_base_is_refused_though_its_pose_is_stead
     assert [bool(localiser.placed(fitting, fitting, time)) for time in (0, 3)] == [False, True]
     with pytest.raises(InputError, match="do not fit the base map"):
         localiser.placed(other, other, 3.2)
+
+
+def test_a_tear_is_neither_a_turn_nor_the_same_place_again():
+    poses = AT_REST, Planar(0.1), Planar(2, 1.5), Planar(3)
+    places = [Candidate(Placement(pose), Fit(40), Fit(), 9) for pose in poses]
+    assert [start.pose for start in _starts(places, AT_REST)] == [AT_REST, Planar(3)]

@@ -1,6 +1,7 @@
 """Frames, and all that goes wrong with TF, time and drivers."""
 
 import math
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -316,3 +317,8 @@ def test_odometry_that_drifts_under_slam_gets_no_leaf():
 
     cleaner = Robot().mount().run(WORLD, DRIVE, 3, tf=tf).cleaner
     assert (cleaner.link, cleaner.frame) == (None, "map")
+
+
+def test_each_lack_in_tf_is_named_when_the_frames_change():
+    robot = Robot().run(WORLD, standing(), 3, tf=no_tf).run(WORLD, standing(), 3)
+    assert re.search("has no motion.*does not link", robot.notes(), re.DOTALL)
