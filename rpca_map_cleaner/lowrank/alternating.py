@@ -24,7 +24,6 @@ from .stacks import chosen, norms, ratio, squared_norms
 FIRST_THRESHOLD = 3.0  # in root-mean-square singular values: above the noise, below structure
 BLOCK_ENTRIES = 100_000  # a block's arrays stay in the cache through all passes
 SINGLE_NOISE = 1e-6  # of |L|: two to seven times the misfit that float32 rounding leaves
-REVISED = 0.95  # an estimate of the noise must fall to this share to count, so that it settles
 
 Block = tuple[slice, slice]
 
@@ -58,7 +57,7 @@ class InexactAlm(Solver):
         self._update_low_rank()
         if self.estimates_noise:
             level = noise.estimated_level(self.data, self.seen, self.low_rank, self.allowance)
-            self.noise = np.where(level < REVISED * self.noise, level, self.noise)
+            self.noise = np.minimum(self.noise, level)  # only falling, it settles
         misfit, gap, subgradient = self._update_entries()
         residuals = self.residuals(misfit, gap, subgradient)
         blurred = self._blurred_by_rounding(misfit)
@@ -77,8 +76,7 @@ class InexactAlm(Solver):
             self.schedule.closing |= self._confirm(self.schedule.observe(residuals), gap)
             decay = self.schedule.decay(residuals, drift, self.noise > 0)
         decay[~self.low_rank.values.any(axis=1)] = FASTEST_DECAY  # no L to freeze yet
-        floor = np.where(self.schedule.closing, 0, self.allowance)  # noise converges best there
-        return np.maximum(decay, np.minimum(floor / self.threshold, 1))
+        return decay
 
     def support(self, which: Mask) -> Mask:
         multiplier, bound = chosen(self.multiplier, which), self.weight * self.threshold[which]

@@ -29,7 +29,5 @@ def estimated_level(data: Floats, seen: Floats | None, fit: Shrunk, allowance: F
         sizes[seen[:, rows, columns] == 0] = np.inf
     middle = np.isfinite(sizes).sum(axis=1, keepdims=True) // 2
     median = np.take_along_axis(np.sort(sizes), middle, axis=1)[..., None]
-    rank = fit.rank[:, None, None]
-    free_share = np.maximum((m - rank) * (n - rank), 1) / (m * n)  # L has absorbed the rest
-    level: Floats = np.nan_to_num(median, posinf=0) / (MEDIAN_DEVIATION * np.sqrt(free_share))
+    level: Floats = np.nan_to_num(median, posinf=0) / MEDIAN_DEVIATION
     return level.astype(data.dtype)

@@ -19,7 +19,7 @@ def test_the_planted_rank_and_errors_are_found_under_noise(shape, share, estimat
     assert planted.error_of(split.low_rank) < 1.5 * share
     assert split.sparse[planted.sparse != 0].all()
     assert np.mean(split.sparse != 0) < 0.08  # 5% were planted, and noise has tails
-    assert split.noise == pytest.approx(level, rel=0.3 if estimated else 1e-6)
+    assert split.noise == pytest.approx(level, rel=0.2 if estimated else 1e-6)
 
 
 def test_the_result_is_the_optimum_of_the_stated_problem():
@@ -40,7 +40,13 @@ def test_the_result_is_the_optimum_of_the_stated_problem():
 def test_noise_alone_is_neither_part(noise):
     split = rpca(np.random.default_rng(0).standard_normal((80, 70)), noise=noise)
     assert (split.converged, split.rank) == (True, 0)
+    assert split.iterations < 30
     assert np.mean(split.sparse != 0) < 0.01
+
+
+def test_noise_takes_few_iterations():
+    matrix, level = with_noise(gross_errors(300, 300, 15), 0.01)
+    assert rpca(matrix, noise=level, max_iterations=27).converged
 
 
 def test_an_estimate_finds_no_noise_where_there_is_none():

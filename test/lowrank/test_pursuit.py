@@ -4,7 +4,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from rpca_map_cleaner import rpca
 from rpca_map_cleaner.errors import InputError
+from rpca_map_cleaner.lowrank import subspace
 from rpca_map_cleaner.lowrank.pursuit import SOLVERS
+from rpca_map_cleaner.lowrank.schedule import Schedule
+from rpca_map_cleaner.lowrank.solver import Residuals
 from rpca_map_cleaner.sim.matrices import coherent, gross_errors, with_noise
 
 
@@ -96,8 +99,24 @@ def best_objective(matrix):
 
 def test_the_penalty_does_not_swing_for_ever_on_small_matrices():
     rng = np.random.default_rng(0)
-    for batch in rng.standard_cauchy((60, 60, 4)), rng.random((60, 9, 9)) < 0.3:
-        assert rpca(batch, max_iterations=500).converged.all()
+    batches = rng.standard_cauchy((60, 60, 4)), rng.random((60, 9, 9)) < 0.3, noise(200, 30, 6)
+    for batch, iterations in zip(batches, (600, 200, 300), strict=True):
+        assert rpca(batch, max_iterations=iterations).converged.all()
+
+
+def test_a_residual_of_zero_does_not_collapse_the_threshold():
+    schedule, ones = Schedule.start(1e-7, 1), np.ones((1, 1, 1))
+    schedule.settling[:] = True
+    assert schedule.decay(Residuals(ones, 0 * ones), ones, ones < 0) > 0.5
+
+
+def test_a_high_rank_is_followed_as_it_grows():
+    assert rpca(gross_errors(300, 300, 60, 0.2).matrix, max_iterations=65).converged
+
+
+def test_no_convergence_without_proof_that_no_singular_value_was_missed(monkeypatch):
+    monkeypatch.setattr(subspace, "spectral_norms_below", lambda stack, limit: limit.ravel() < 0)
+    assert not rpca(HARD["noisy"], max_iterations=150).converged
 
 
 def test_convergence_needs_both_residuals_small_at_once():
@@ -108,9 +127,11 @@ def test_convergence_needs_both_residuals_small_at_once():
     assert history[-1][0] <= 1e-7
 
 
-@pytest.mark.parametrize(("rank", "share"), [(30, 0.1), (40, 0.08), (10, 0.2)])
-def test_recovery_stays_exact_where_it_is_slow(rank, share):
-    planted = gross_errors(200, 200, rank, share)
+@pytest.mark.parametrize(
+    ("side", "rank", "share"), [(200, 30, 0.1), (200, 40, 0.08), (100, 5, 0.25)]
+)
+def test_recovery_stays_exact_where_it_is_slow(side, rank, share):
+    planted = gross_errors(side, side, rank, share)
     split = rpca(planted.matrix)
     assert (split.converged, split.rank) == (True, rank)
     assert planted.error_of(split.low_rank) < 1e-5
@@ -178,6 +199,13 @@ def test_a_rank_cap_that_binds_is_not_convergence():
     assert rpca(planted.matrix, max_rank=4, tol=1e-4).converged
     capped = rpca(planted.matrix, max_rank=2, tol=1e-4)
     assert (capped.converged, capped.rank) == (False, 2)
+
+
+def test_a_rank_cap_that_binds_still_gives_a_good_fit():
+    planted = gross_errors(60, 60, 6)
+    u, values, vt = np.linalg.svd(planted.low_rank)
+    truncated = objective((u[:, :3] * values[:3]) @ vt[:3], planted.matrix)
+    assert objective(rpca(planted.matrix, max_rank=3).low_rank, planted.matrix) < 1.02 * truncated
 
 
 @pytest.mark.parametrize("side", [50, 90])
