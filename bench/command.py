@@ -16,6 +16,7 @@ import numpy as np
 from rpca_map_cleaner import clean, save_map
 from rpca_map_cleaner.sim import buildings, routes
 from rpca_map_cleaner.sim.lidar import Lidar
+from rpca_map_cleaner.sim.matrices import gross_errors, with_noise
 from rpca_map_cleaner.sim.survey import surveyed_map
 
 from .measure import best_seconds, print_table
@@ -80,6 +81,15 @@ def maps(folder: Path, cases: list[tuple[int, str]]) -> Iterator[list[object]]:
         yield [f"{side:,} x {side:,}", filling, *seconds_and_mib(folder / "map.yaml")]
 
 
+def decomposing(folder: Path) -> Iterator[list[object]]:
+    matrix = with_noise(gross_errors(40_000, 100, 5), 1e-3)[0]
+    np.save(folder / "matrix.npy", matrix)
+    for flags in ([], ["--noise"]):
+        words = ["decompose", folder / "matrix.npy", "-o", folder / "parts", *flags]
+        seconds, output = run(COMMAND + PEAK, *words)
+        yield [" ".join(flags), seconds, 1024 * int(output.split()[-1]) // matrix.size]
+
+
 def main(folder: Path, is_large: bool) -> None:
     # Start from compiled modules, as an installed package does.
     os.environ.update(PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=str(folder / "compiled"))
@@ -97,6 +107,11 @@ def main(folder: Path, is_large: bool) -> None:
         "Map file to map file",
         ["Cells", "Buildings", "Seconds", "Peak MiB"],
         maps(folder, LARGE_MAPS if is_large else USUAL_MAPS),
+    )
+    print_table(
+        "decompose, 40000 x 100 with 0.1% of noise",
+        ["Flags", "Seconds", "Peak bytes an entry"],
+        decomposing(folder),
     )
 
 

@@ -44,10 +44,13 @@ def objective(low_rank: Floats, matrix: Floats) -> float:
     return np.linalg.norm(low_rank, "nuc") + errors / max(matrix.shape) ** 0.5
 
 
+def by_pyrpca(matrix: Floats) -> Floats:
+    return rpca_pcp_ialm(matrix, max(matrix.shape) ** -0.5, verbose=False)[0]
+
+
 def race(name: str, matrix: Floats, *noises: float | str) -> list[object]:
     """Run both at their defaults, and ours again with each of `noises`."""
-    weight = max(matrix.shape) ** -0.5
-    theirs, (their_part, _) = timed(partial(rpca_pcp_ialm, matrix, weight, verbose=False))
+    theirs, their_part = timed(partial(by_pyrpca, matrix))
     ours, split = timed(partial(rpca, matrix))
     excess = objective(split.low_rank, matrix) / objective(their_part, matrix) - 1
     stable = [timed(partial(rpca, matrix, noise=noise)) for noise in noises]
@@ -66,15 +69,21 @@ def race(name: str, matrix: Floats, *noises: float | str) -> list[object]:
     ]
 
 
-def generated() -> Iterator[list[object]]:
-    for m, n in SHAPES:
-        planted = gross_errors(m, n, n // 20)
-        yield race("Planted", planted.matrix)
-        for name, share in NOISES.items():
-            matrix, level = with_noise(planted, share)
-            yield race(name, matrix, level, "auto")
-        yield race("Coherent", coherent(m, n, n // 20))
-        yield race("Rank 20%, errors 20%", gross_errors(m, n, n // 5, 0.2).matrix)
+def families(m: int, n: int) -> Iterator[tuple[Any, ...]]:
+    """Yield the arguments of `race`. The rank and the errors are 5%, unless named."""
+    planted = gross_errors(m, n, n // 20)
+    yield "Planted", planted.matrix
+    for name, share in NOISES.items():
+        yield name, *with_noise(planted, share), "auto"
+    yield "Coherent", coherent(m, n, n // 20)
+    yield "Rank 20%, errors 20%", gross_errors(m, n, n // 5, 0.2).matrix
+
+
+def over_the_optimum(name: str, matrix: Floats, *_: object) -> list[object]:
+    """Return by how much each objective exceeds that of a far longer run."""
+    best = objective(rpca(matrix, tol=1e-11, max_iterations=2000).low_rank, matrix)
+    parts = rpca(matrix).low_rank, by_pyrpca(matrix)
+    return [name, *(f"{objective(part, matrix) / best - 1:.0e}" for part in parts)]
 
 
 def against_alternating_projections() -> Iterator[list[object]]:
@@ -107,19 +116,23 @@ def tile_batches() -> Iterator[list[object]]:
 
 
 def main() -> None:
-    paths = [Path(argument) for argument in sys.argv[1:]]
-    given = (
-        race(p.name, np.nan_to_num(read_frames(p).matrix).astype(float), "auto") for p in paths
-    )
+    paths = map(Path, sys.argv[1:])
+    given = [(p.name, np.nan_to_num(read_frames(p).matrix).astype(float), "auto") for p in paths]
+    cases = given or (case for shape in SHAPES for case in families(*shape))
     print_table(
         "rpca() and pyrpca, both at their defaults",
         [
             *("Matrix", "Shape", "pyrpca s", "rpca() s", "Times faster", "Objective over pyrpca's"),
             *("Converged", "Times faster with noise given; estimated"),
         ],
-        given if paths else generated(),
+        (race(*case) for case in cases),
     )
-    if paths:
+    print_table(
+        "The objective over the optimum",
+        ["Matrix", "rpca()", "pyrpca"],
+        (over_the_optimum(*case) for case in given or families(*SHAPES[0])),
+    )
+    if given:
         return
     print_table(
         "rpca() and AccAltProj, which is told the rank, on the planted matrices",
