@@ -11,7 +11,7 @@ from ..cleaning.edits.entries import Edits
 from ..cleaning.settings import Settings
 from ..errors import InputError, MapCleanerError
 from ..formats.atomic import write_files
-from ..formats.edits import keepout_path
+from ..formats.edits import keepout_path, lie_beside
 from ..formats.map_yaml import SUFFIXES
 from ..formats.maps import Stage, save_map
 from .inputs import INPUT_HELP, read_choices
@@ -80,7 +80,8 @@ def _names(inputs: list[Path]) -> list[str]:
 
 def _clean(job: Job, settings: Settings, edits: Edits, arguments: Namespace) -> Summary:
     grid, keepout, files, summary = outcome_of(job, settings, edits, arguments)
-    save_map(grid, job.map, stage=Stage(settings.finish))
+    has_edits = lie_beside(arguments.edits, job.map) and not arguments.straighten  # another frame
+    save_map(grid, job.map, stage=Stage(settings.finish, reviewed=has_edits))
     if keepout:
         save_map(keepout, keepout_path(job.map))
     write_files(files)

@@ -4,7 +4,7 @@ This is the plain method with no guards, and it erases the walls of a map. To cl
 `rpca-map clean`.
 """
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -67,7 +67,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def level_or_auto(text: str) -> float | str:
     """Parse `--noise`."""
-    return text if text == "auto" else float(text)
+    try:
+        return text if text == "auto" else float(text)
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is no number; put INPUT before this flag") from None
 
 
 def run(arguments: Namespace) -> None:

@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..evidence.visits.upkeep import Upkeep
 from ..evidence.visits.visit import Visit
 from ..formats.atomic import has_content, write_files
-from ..formats.edits import edits_path_of, save_keepout
+from ..formats.edits import edits_path_of, lie_beside, save_keepout
 from ..formats.maps import Stage, map_paths, save_map
 from ..formats.pictures import encode_picture
 from ..formats.reading import reading
@@ -82,8 +82,9 @@ def run(arguments: Namespace) -> None:
         log.info("%s: %s", arguments.edits, note)
     if job.report:
         write_files({job.report: encode_picture(draw_update(upkeep, updated, grid), job.report)})
-    has_edits = bool(arguments.edits) and not are_edits_given and _hand_on(arguments.edits, job.map)
-    save_map(grid, job.map, stage=Stage(settings.finish, reviewed=has_edits))
+    if arguments.edits and not are_edits_given:
+        _hand_on(arguments.edits, job.map)
+    save_map(grid, job.map, stage=Stage(settings.finish, lie_beside(arguments.edits, job.map)))
     mask_path = save_keepout(keepout_mask(edits, grid), grid, job.map) if arguments.edits else None
     summary = {
         "base": str(job.input),
@@ -98,15 +99,13 @@ def run(arguments: Namespace) -> None:
     print(json.dumps(summary, indent=2) if arguments.json else _describe(summary))
 
 
-def _hand_on(edits_path: Path, output: Path) -> bool:
+def _hand_on(edits_path: Path, output: Path) -> None:
     """Copy the base's edits beside the result for its next update, unless others lie there."""
-    copy, text = edits_path_of(output), edits_path.read_bytes()
+    copy = edits_path_of(output)
     if not has_content(copy):
-        write_files({copy: text})
-    elif copy.read_bytes() != text:
+        write_files({copy: edits_path.read_bytes()})
+    elif not lie_beside(edits_path, output):
         log.warning("%s: holds other edits, so give --edits to the next update or export", copy)
-        return False
-    return True
 
 
 def _guesses(arguments: Namespace) -> list[Planar | None]:

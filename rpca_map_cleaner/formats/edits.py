@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from filecmp import cmp
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import yaml
 
 from ..cleaning.edits.entries import Edits
 from ..grid import Grid
+from .atomic import has_content
 from .maps import map_paths, save_map
 from .reading import reading
 from .yaml_text import read_yaml
@@ -53,6 +55,12 @@ def encode_edits(edits: Edits) -> bytes:
 def edits_path_of(map_path: Path) -> Path:
     """Return NAME_edits.yaml, where `review` keeps the edits of the map NAME."""
     return map_path.with_name(f"{map_path.stem}_edits.yaml")
+
+
+def lie_beside(edits_path: Path | None, map_path: Path) -> bool:
+    """Say whether these edits are the ones that later commands find beside the map."""
+    beside = edits_path_of(map_path)
+    return edits_path is not None and has_content(beside) and cmp(edits_path, beside, shallow=False)
 
 
 def keepout_path(map_path: Path) -> Path:

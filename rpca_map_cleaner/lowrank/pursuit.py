@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,6 @@ from ..arrays import Floats, Integers, Mask
 from ..errors import InputError
 from .alternating import AlternatingDirections, InexactAlm
 from .checks import real_matrices
-from .noise import allowance_for
-from .shrinkage import shrink_entries
 from .solver import Problem, Solver
 
 SOLVERS = ("ialm", "ealm", "apg", "it", "adm")
@@ -50,7 +49,8 @@ def rpca(
 
     See Candes, Li, Ma and Wright, "Robust principal component analysis?" (2011). With
     `noise`, X - L - S = N need not vanish, but costs |N|^2 / (2 tau): Zhou, Li, Wright, Candes
-    and Ma, "Stable principal component pursuit" (2010).
+    and Ma, "Stable principal component pursuit" (2010). That shrinks both parts, which
+    is undone at the end.
 
     Args:
         matrix: X, shaped (m, n), or (..., m, n) for a batch of independent matrices. The parts
@@ -113,9 +113,6 @@ def _solve(
         out.rank[at], out.iterations[at], out.converged[at] = factors.rank, iteration, met[done]
         out.noise[at] = (state.noise * state.unit)[done].ravel()
     np.subtract(data, out.low_rank, out=out.sparse)
-    if out.noise.any():
-        bound = state.weight * allowance_for(out.noise[:, None, None], data.shape)
-        out.sparse[:] = shrink_entries(out.sparse, bound, None)
     np.multiply(out.sparse, support, out=out.sparse)
 
 
@@ -157,7 +154,7 @@ def _noise_level(noise: float | str, solver: str) -> float | None:
         raise InputError(f"noise needs the solver ialm, not {solver}")
     if noise == "auto":
         return None
-    if isinstance(noise, str) or not 0 <= noise < np.inf:
+    if isinstance(noise, bool) or not (isinstance(noise, Real) and 0 <= float(noise) < np.inf):
         raise InputError(f"noise must be auto or a standard deviation, not {noise!r}")
     return float(noise)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Floats, Mask
 from .checks import require_finite
-from .noise import allowance_for
+from .noise import allowance_for, unshrunk
 from .shrinkage import Shrunk
 from .stacks import norms, ratio
 
@@ -80,6 +80,7 @@ class Solver(ABC):
     def low_rank_part(self, which: Mask) -> Shrunk:
         """Return L for the chosen matrices, in the unit and precision of X."""
         left, values, right = (part[which].astype(self.source.dtype) for part in self.low_rank[:3])
+        values = unshrunk(values, self.allowance[which])
         return Shrunk(left, values, right * self.unit[which], values > 0)
 
     def keep(self, which: Mask) -> None:

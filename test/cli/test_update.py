@@ -102,6 +102,7 @@ def test_a_wall_drawn_in_review_outlasts_every_update(run):
     drawn = {"edits": [{"wall": [[-4, -2], [-3, -2]]}], "settings": {}, "revision": ""}
     paths = Path("final.yaml"), Path("final_edits.yaml")
     Workbench("flat", Source(load_map("base.yaml")), NO_EDITS, *paths).save(drawn)
+    assert not main(["clean", "base.yaml", "-o", "final.yaml", "--edits", "final_edits.yaml"])
     run("final.yaml new.yaml -o monday.yaml")
     run("monday.yaml new.yaml -o tuesday.yaml")
     assert at("monday.yaml", -3.5, -2) == at("tuesday.yaml", -3.5, -2) == OCCUPIED

@@ -22,7 +22,7 @@ def test_the_planted_rank_and_errors_are_found_under_noise(shape, share, estimat
     assert split.noise == pytest.approx(level, rel=0.2 if estimated else 1e-6)
 
 
-def test_the_result_is_the_optimum_of_the_stated_problem():
+def test_the_result_is_the_optimum_of_the_stated_problem_unshrunk():
     matrix, level = with_noise(gross_errors(60, 50, 3), 0.1)
     weight, tau = 60**-0.5, 3 * 60**0.5 * level
     low_rank = np.zeros_like(matrix)
@@ -32,8 +32,18 @@ def test_the_result_is_the_optimum_of_the_stated_problem():
         u, values, vt = np.linalg.svd(matrix - sparse, full_matrices=False)
         low_rank = (u * np.maximum(values - tau, 0)) @ vt
     split = rpca(matrix, noise=level)
-    assert_allclose(split.low_rank, low_rank, atol=level / 20)
-    assert_allclose(split.sparse, sparse, atol=level / 20)
+    assert_allclose(split.low_rank, (u * values * (values > tau)) @ vt, atol=level / 20)
+    assert np.mean((split.sparse != 0) != (sparse != 0)) < 0.002  # entries right at the threshold
+
+
+@pytest.mark.parametrize(("rank", "share"), [(10, 0.2), (30, 0.1)])
+@pytest.mark.parametrize("estimated", [False, True])
+def test_many_errors_neither_raise_the_rank_nor_run_the_estimate_up(rank, share, estimated):
+    planted = gross_errors(200, 200, rank, share)
+    matrix, level = with_noise(planted, 0.02)
+    split = rpca(matrix, noise="auto" if estimated else level)
+    assert split.rank == rank
+    assert split.noise < 1.9 * level
 
 
 @pytest.mark.parametrize("noise", [1, "auto"])

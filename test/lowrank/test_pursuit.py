@@ -321,6 +321,8 @@ def test_degenerate_input_is_split_too(shape, mask, max_rank):
         (np.eye(2), {"max_iterations": 0}, "max_iterations"),
         (np.eye(2), {"noise": -1}, "noise must be"),
         (np.eye(2), {"noise": "loud"}, "noise must be"),
+        (np.eye(2), {"noise": True}, "noise must be"),
+        (np.eye(2), {"noise": None}, "noise must be"),
         (np.eye(2), {"noise": 1, "solver": "apg"}, "noise needs"),
         (np.eye(2), {"max_rank": 0}, "max_rank"),
         (np.eye(2), {"max_rank": 1, "solver": "apg"}, "max_rank needs"),
