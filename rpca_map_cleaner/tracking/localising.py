@@ -25,6 +25,7 @@ class Located(NamedTuple):
     found: Match
     net: float  # metres of wall that agree, less those that do not
     fits: bool | None
+    agreed: float = 0.0
 
 
 def locate(sweep: Sweep, guess: Planar, known: Reference) -> Located:
@@ -39,9 +40,8 @@ def locate(sweep: Sweep, guess: Planar, known: Reference) -> Located:
     )
     if fit.agreed + fit.disputed + through < TELLING:
         return Located(found, 0.0, None)
-    return Located(
-        found, fit.net - through, bool(fit.share > AGREED and through < SEEN_THROUGH * fit.agreed)
-    )
+    fits = bool(fit.share > AGREED and through < SEEN_THROUGH * fit.agreed)
+    return Located(found, fit.net - through, fits, fit.agreed)
 
 
 class Localiser:
@@ -55,7 +55,7 @@ class Localiser:
         """Return `told` where it fits, or None until that can be believed."""
         has_jumped = (self._frame @ smooth.pose).to(told.pose).size() > JUMP
         self._frame = told.pose @ smooth.pose.inverse()
-        found, _, fits = locate(told, told.pose, self._known)
+        found, _, fits, _ = locate(told, told.pose, self._known)
         if has_jumped or fits is False:
             self._fits_since = math.inf
         if fits:

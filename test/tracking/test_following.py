@@ -13,6 +13,7 @@ from rpca_map_cleaner.tracking.alignment import Candidate
 from rpca_map_cleaner.tracking.bending import Placement
 from rpca_map_cleaner.tracking.following import _best_way, _starts, follow
 from rpca_map_cleaner.tracking.localising import Localiser
+from rpca_map_cleaner.tracking.notes import Notes
 from rpca_map_cleaner.tracking.planar import AT_REST, Planar
 from rpca_map_cleaner.tracking.reference import Fit, Reference
 
@@ -24,16 +25,16 @@ def flat():
     return Reference(FLAT.truth(FLAT.blank_map()))
 
 
-def followed_through(known, told, *places):
-    """Return how far off each sweep ends up, if a drive along y = 3 was tracked as `told`."""
+def followed_through(known, told, *places, notes=None):
+    """Return how far off each kept sweep ends up, if a drive along y = 3 was tracked as `told`."""
     truth = np.linspace(1, 15, len(told)) + 3j
     sweeps = [
         ("laser", scanned(FLAT, place).placed(Planar(at)), float(time))
         for time, (place, at) in enumerate(zip(truth, truth + told, strict=True))
     ]
     candidates = [Candidate(Placement(Planar(at)), Fit(wall), Fit(), 9) for at, wall in places]
-    frame, held = follow(known, lambda: sweeps, candidates)
-    return frame, abs(np.array([sweep.origin for _, sweep, _ in held]) - truth)
+    frame, held = follow(known, lambda: sweeps, candidates, notes or Notes(0))
+    return frame, np.array([abs(sweep.origin - truth[int(time)]) for _, sweep, time in held])
 
 
 @pytest.mark.parametrize(
@@ -44,7 +45,34 @@ def test_a_torn_route_is_mended_if_much_fits_a_little_aside(flat, tear, metres_o
     _, misses = followed_through(
         flat, tear * (np.arange(24) >= 12), (0, 40), (-tear, metres_of_wall)
     )
-    assert (misses.max() < 0.1) == is_mended
+    assert (len(misses) == 24 and misses.max() < 0.1) == is_mended
+
+
+def test_the_route_past_a_tear_that_is_not_mended_is_left_out_with_a_warning(flat):
+    notes = Notes(0)
+    _, misses = followed_through(flat, (1.5 + 1.5j) * (np.arange(24) >= 18), (0, 40), notes=notes)
+    assert len(misses) == 18
+    assert misses.max() < 0.1
+    assert "25% of its route does not fit" in notes.take()[0].text
+
+
+def test_a_route_that_is_mostly_astray_is_refused(flat):
+    with pytest.raises(InputError, match="75% of its route does not fit"):
+        followed_through(flat, (1.5 + 1.5j) * (np.arange(24) >= 6), (0, 40))
+
+
+def test_a_route_among_furniture_that_has_all_been_moved_is_not_astray():
+    before = room(*((x, y, x + 1, y + 0.6) for x in range(1, 15, 2) for y in (1.4, 4)), width=16)
+    _, misses = followed_through(Reference(before.truth(before.blank_map())), np.zeros(24), (0, 40))
+    assert len(misses) == 24
+
+
+def test_a_lidar_that_stands_in_a_crowd_is_not_astray_however_long_that_lasts(flat):
+    driven = [scanned(FLAT, x + 3j).placed(Planar(x + 3j)) for x in range(1, 5)]
+    crowded = [seen(1.0).placed(Planar(5 + 3j))] * 40
+    sweeps = [("laser", sweep, float(time)) for time, sweep in enumerate(driven + crowded)]
+    place = Candidate(Placement(AT_REST), Fit(40), Fit(), 9)
+    assert len(list(follow(flat, lambda: sweeps, [place], Notes(0))[1])) == len(sweeps)
 
 
 def test_a_drifting_route_is_held_to_the_map_and_its_frame_is_that_of_its_start(flat):

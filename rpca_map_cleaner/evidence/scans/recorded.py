@@ -84,9 +84,8 @@ def map_recording(
     snapshot = _mapped(sweeps(), settings, track.frame)
     if target is None:
         return Recorded(snapshot, track, notes.take())
-    moved, held = follow(
-        target.known, sweeps, candidates(Reference(snapshot.source().grid), target)
-    )
+    places = candidates(Reference(snapshot.source().grid), target)
+    moved, held = follow(target.known, sweeps, places, notes)
     return Recorded(_mapped(held, settings, track.frame), track, notes.take(), moved)
 
 
