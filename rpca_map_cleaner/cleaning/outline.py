@@ -61,7 +61,7 @@ def find_building(
     patches = _patches(ways, side)
     outline = WALL_GAIN * patches.tally(walled) - OPEN_COST * patches.tally(opened)
     gain: Floats = patches.tally(ways) * cell**2 + outline * cell
-    gain[patches.touching(evidence.driven & ways)] = np.inf
+    gain[patches.touching(evidence.driven)] = np.inf
     # Borders run along the axes, which makes a line 4 / pi times as long on average.
     cost = OPEN_COST * cell * np.pi / 4
     borders = _borders(patches, side)

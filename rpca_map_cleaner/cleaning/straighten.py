@@ -21,7 +21,7 @@ def straighten(grid: Grid) -> tuple[Grid, Pose]:
     source = grid.trinary()
     heading = _wall_direction(outline_of(source.cells == OCCUPIED)) + grid.origin.yaw
     transform = Pose(yaw=-math.remainder(heading, math.pi / 2))
-    if abs(transform.yaw) * max(grid.cells.shape) < 1 and grid.origin.yaw == 0:  # under a cell
+    if abs(transform.yaw) * max(grid.cells.shape) < 1:  # under a cell
         transform = Pose()
     return turned(source, transform), transform
 

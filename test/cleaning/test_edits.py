@@ -11,10 +11,12 @@ from rpca_map_cleaner.cleaning import pipeline
 from rpca_map_cleaner.cleaning.edits.drawing import Drawing, Pin
 from rpca_map_cleaner.cleaning.edits.entries import Edits
 from rpca_map_cleaner.cleaning.edits.fingerprint import MisfitError, check_fit, fingerprint_of
-from rpca_map_cleaner.cleaning.edits.pins import claim_of
+from rpca_map_cleaner.cleaning.edits.pins import _to_openings, claim_of
 from rpca_map_cleaner.cleaning.edits.reach import own_changes
 from rpca_map_cleaner.cleaning.evidence import Evidence, Scale
+from rpca_map_cleaner.cleaning.masks import Groups
 from rpca_map_cleaner.cleaning.noise import sort_marks
+from rpca_map_cleaner.cleaning.outline import Claim, _claimed
 from rpca_map_cleaner.cleaning.structure import low_rank_structure
 from rpca_map_cleaner.grid import FREE, OCCUPIED, UNKNOWN, Pose
 from rpca_map_cleaner.reports.changes import open_share
@@ -545,3 +547,53 @@ def test_a_wrong_document_is_refused(document, words):
 def test_a_document_keeps_the_chosen_settings_and_the_fingerprint():
     edits = Edits((), Settings(finish=True), ((0, 0), (1, 1)))
     assert Edits.of(edits.document) == edits
+
+
+def test_points_may_be_given_as_tuples():
+    assert Edits.of({"edits": [{"wall": ((0, 0), (1, 0))}]}) == Edits.of(
+        {"edits": [{"wall": [[0, 0], [1, 0]]}]}
+    )
+
+
+def test_a_map_whose_outside_is_painted_black_has_a_fingerprint():
+    scene = Scene(side=30).room(-3, -2, 3, 2)
+    scene.cells[scene.cells == UNKNOWN] = OCCUPIED
+    assert fingerprint_of(scene.grid)
+
+
+def test_a_fingerprint_does_not_fit_a_map_with_specks_everywhere(building):
+    specks = np.zeros_like(building.cells)
+    specks[::4, ::4] = OCCUPIED
+    edits = Edits(fingerprint=fingerprint_of(building))
+    with pytest.raises(MisfitError, match=r"\(0 of"):
+        check_fit(edits, building.with_cells(specks))
+
+
+def test_a_point_never_takes_back_a_drawn_wall():
+    drawing = Drawing.of(Edits.of({"edits": [{"wall": [(0, 0), (1, 0)]}]}), BLANK)
+    drawing.erase(np.ones(BLANK.cells.shape, bool), before=2)
+    assert drawing.painted(OCCUPIED).any()
+
+
+def test_outside_on_no_floor_takes_no_obstacle_near_it(fine):
+    fine.block((4, 3), 3)
+    assert np.array_equal(edited(fine, ("outside", (4, 4))), edited(fine))
+
+
+def test_an_outside_view_ends_at_a_wall_however_wide_the_floor_behind_it_is():
+    room = np.array([[9.0, 9, 9, 5, 5, 5, 5, 30]])
+    assert _to_openings(room, np.array([3]), slack=4).tolist() == [3]
+
+
+def test_inside_in_a_room_does_not_lean_on_the_floor_beyond_its_windows():
+    patches = Groups(np.array([[0, 1, 2]]), 3)
+    claim, chosen = Claim(np.array([1]), np.array([1, 2]), True), np.array([False, True, False])
+    gain, is_claimed = _claimed(np.array([0.0, 1, -1]), chosen, [claim], patches, 1)
+    assert (gain[2], is_claimed[2]) == (-1, False)
+
+
+def test_outside_where_no_robot_fits_does_not_lean_on_the_room_in_its_sight():
+    patches = Groups(np.array([[0, 1]]), 2)
+    claim = Claim(np.array([0]), np.array([0, 1]), False)
+    gain, is_claimed = _claimed(np.array([0.0, 1]), np.array([False, True]), [claim], patches, 1)
+    assert (gain[1], is_claimed[1]) == (1, False)

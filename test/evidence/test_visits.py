@@ -12,7 +12,8 @@ from rpca_map_cleaner.cleaning.edits.entries import NO_EDITS, Edit, Edits
 from rpca_map_cleaner.cleaning.evidence import Evidence
 from rpca_map_cleaner.cleaning.masks import grow, sample
 from rpca_map_cleaner.evidence.source import Source
-from rpca_map_cleaner.evidence.visits.upkeep import Upkeep
+from rpca_map_cleaner.evidence.visits.guards import shut_doors
+from rpca_map_cleaner.evidence.visits.upkeep import Upkeep, _grown
 from rpca_map_cleaner.evidence.visits.visit import Visit
 from rpca_map_cleaner.grid import FREE, OCCUPIED, UNKNOWN
 from rpca_map_cleaner.tracking.bending import Placement
@@ -469,3 +470,113 @@ def test_only_walls_and_doors_are_reported_and_not_the_floor_around_them():
     walls, door = updated(base, torn).unfit, updated(base, shut).kept_open
     for scene, places in (base, walls), (shut, door):
         assert set(sample(scene.cells, scene.grid.cells_at(places))) == {OCCUPIED}
+
+
+def plain():
+    return Scene().room(-5, -3, 5, 3)
+
+
+def test_a_box_against_a_wall_that_is_a_little_off_appears_without_that_wall():
+    visit = plain()
+    visit.line((-5, 2.9), (5, 2.9))
+    put(visit, 0, 2.2, 0.6, 2.9)
+    assert list(visit.read(cells_after(plain(), visit), (0.3, 2.2), (3, 2.9))) == [OCCUPIED, FREE]
+
+
+def test_a_room_behind_a_chink_that_only_the_visit_shows_is_not_added():
+    visit = with_annex(plain(), 2, is_open=False)
+    visit.opening(5, 0.3)
+    assert same(cells_after(plain(), visit), plain())
+
+
+def test_a_wall_does_not_go_unless_floor_was_seen_behind_it():
+    visit = plain()
+    visit.opening(5, 2)
+    assert same(cells_after(plain(), visit), plain())
+
+
+def test_a_solid_black_thing_in_the_open_appears_and_goes():
+    visit = plain()
+    visit.block((-1, -1), 40)
+    assert same(cells_after(plain(), visit), visit)
+    assert same(cells_after(visit, plain()), plain())
+
+
+def test_a_black_area_against_a_wall_may_be_a_stair_and_is_contested():
+    base = plain()
+    base.block((0, -3), 32)
+    assert same(cells_after(base, plain()), base)
+
+
+def test_a_screen_that_stands_out_from_a_wall_goes_with_its_shadow():
+    base = plain()
+    base.area([(2, -2.95), (4, -2.95), (4, -1.5), (2, -1.5)], UNKNOWN)
+    base.line((2, -3), (2, -1.5))
+    assert (base.read(cells_after(base, plain()), (2, -2), (3, -2)) == FREE).all()
+
+
+def test_a_cupboard_goes_though_the_base_lacks_the_wall_behind_it():
+    base = plain()
+    put(base, 0, -3, 1.2, -2.3)
+    base.line((0.05, -3), (1.15, -3), UNKNOWN)
+    assert list(base.read(cells_after(base, plain()), (0.6, -2.3), (0.6, -3))) == [FREE, OCCUPIED]
+
+
+def test_a_track_that_strays_onto_a_wall_does_not_show_floor_behind_it():
+    after = cells_after(plain(), with_annex(plain()), driven=[(5, 0)])
+    assert plain().read(after, (5, 0)) == OCCUPIED
+
+
+def test_new_screens_in_a_row_are_no_wall_with_a_door():
+    visit = plain()
+    for x in -2, -0.85, 0.3:
+        visit.line((x, 0), (x + 1, 0))
+    screens = visit.cells != plain().cells
+    assert not shut_doors(screens, Evidence.of(plain().grid), 0.1).any()
+
+
+def test_a_room_with_a_pinhole_in_its_wall_is_still_a_known_room():
+    base = with_annex(plain(), 2, is_open=False)
+    base.dots([(8, 0)], UNKNOWN)
+    assert base.read(cells_after(base, with_annex(plain(), 2)), (5, 0)) == FREE
+
+
+def test_a_box_near_a_shut_door_appears():
+    base, visit = with_annex(plain(), 1.2), with_annex(plain(), 1.2, is_open=False)
+    put(visit, 3.7, -0.3, 4.2, 0.3)
+    assert list(base.read(cells_after(base, visit), (3.7, 0), (5, 0))) == [OCCUPIED, FREE]
+
+
+def test_a_thing_that_has_gone_from_where_no_robot_fits_leaves_no_hole():
+    visit = plain().room(5, -0.1, 7, 0.1)
+    old = Evidence.of(visit.grid)
+    gone, hole = np.zeros((2, *visit.cells.shape), bool)
+    gone[199:202, 320], hole[199:202, 321:323] = True, True
+    old = replace(old, obstacle=old.obstacle | gone, floor=old.floor & ~(gone | hole))
+    seen = Visit.of(Source(visit.grid), Settings()).layers._replace(floor=visit.cells == FREE)
+    assert _grown(old, gone, seen, 12).floor[hole].all()
+
+
+def test_a_thing_that_was_glimpsed_outside_the_walls_is_not_added():
+    visit = plain()
+    put(visit, 6.8, -2.5, 8.5, -2.2)
+    assert same(cells_after(plain(), visit), plain())
+
+
+def test_a_mark_that_only_cleaning_drew_is_no_sighting():
+    marked = plain()
+    marked.line((1, 1), (1.35, 1))
+    seen = Visit.of(Source(marked.grid), Settings())
+    drawn = replace(seen, layers=seen.layers._replace(hit=plain().cells == OCCUPIED))
+    upkeep = Upkeep.of(plain().grid)
+    for visit in drawn, seen:
+        upkeep = upkeep.after(visit, Placement(AT_REST), Settings())
+    assert same(upkeep.current.grid.cells, plain())
+
+
+def test_the_legs_of_a_table_appear_though_one_stands_close_to_a_new_screen():
+    table, legs = plain(), [(0, 0), (1.2, 0), (0, 0.7), (1.2, 0.7)]
+    for leg in legs:
+        table.block(leg)
+    table.line((-0.15, 0), (-1.5, 0))
+    assert (table.read(cells_after(plain(), table), *legs) == OCCUPIED).all()

@@ -1,5 +1,6 @@
 """Finding one map, or a recording, in another map."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 from itertools import pairwise
 
@@ -17,10 +18,10 @@ from rpca_map_cleaner.sim.buildings import random_building
 from rpca_map_cleaner.sim.routes import Route, tour
 from rpca_map_cleaner.sim.survey import slam_map, survey
 from rpca_map_cleaner.tracking import alignment
-from rpca_map_cleaner.tracking.alignment import Target, align
-from rpca_map_cleaner.tracking.bending import bent_onto
+from rpca_map_cleaner.tracking.alignment import Candidate, Target, align
+from rpca_map_cleaner.tracking.bending import Placement, bent_onto
 from rpca_map_cleaner.tracking.planar import AT_REST, Planar
-from rpca_map_cleaner.tracking.reference import Reference
+from rpca_map_cleaner.tracking.reference import Fit, Reference
 from rpca_map_cleaner.tracking.surfaces import Surfaces
 
 WORLD = random_building(3)
@@ -144,6 +145,26 @@ def test_a_guess_is_refused_if_another_pose_is_clearly_right():
     flat = Reference(Grid(scene.cells, 0.05, (-10, -10, 0)))
     with pytest.raises(MapCleanerError, match="far better elsewhere"):
         align(flat, Target(flat, Planar(0j, np.pi)))
+
+
+@pytest.mark.parametrize(("disputed", "is_refused"), [(1, True), (8, False)])
+def test_a_guess_is_overruled_only_by_a_place_that_few_walls_dispute(
+    monkeypatch, disputed, is_refused
+):
+    here = Candidate(Placement(AT_REST), Fit(40, 10), Fit(30), 9)
+    there = Candidate(Placement(Planar(9)), Fit(70, disputed), Fit(30), 9)
+    monkeypatch.setattr(alignment, "candidates", lambda _, to: [here if to.guess else there])
+    flat = Reference(ell(Scene()).grid)
+    with pytest.raises(MapCleanerError, match="far better") if is_refused else nullcontext():
+        assert align(flat, Target(flat, AT_REST)) is here.placement
+
+
+def test_a_guess_that_is_an_aisle_off_gives_way_to_the_true_place():
+    scene = Scene().room(-6, -4, 6, 4)
+    for y in np.arange(-2.8, 3, 1.4):
+        scene.line((-4, y), (4, y))
+    depot = Reference(Grid(scene.cells, 0.05, (-10, -10, 0)))
+    assert miss(align(depot, Target(depot, Planar(1.4j))), AT_REST, depot) < 0.1
 
 
 def test_a_room_that_fits_both_ways_round_needs_a_guess():

@@ -28,16 +28,16 @@ from sweep_rig import (
 
 from rpca_map_cleaner.errors import InputError
 from rpca_map_cleaner.tracking.body import Body, without_body
-from rpca_map_cleaner.tracking.guessing import Guesser
+from rpca_map_cleaner.tracking.guessing import Guess, Guesser
 from rpca_map_cleaner.tracking.landmarks import Landmarks
 from rpca_map_cleaner.tracking.live import LiveTracker, LostError
-from rpca_map_cleaner.tracking.matching import Doubt, match
+from rpca_map_cleaner.tracking.matching import Doubt, Match, match
 from rpca_map_cleaner.tracking.notes import Notes
-from rpca_map_cleaner.tracking.placing import SKIPPED
+from rpca_map_cleaner.tracking.placing import SKIPPED, Entry, Placing, _along
 from rpca_map_cleaner.tracking.planar import AT_REST, Planar
 from rpca_map_cleaner.tracking.recording import Recording
 from rpca_map_cleaner.tracking.search import search
-from rpca_map_cleaner.tracking.surfaces import Surfaces, surfaces_of
+from rpca_map_cleaner.tracking.surfaces import Surfaces, _grazed_normals, surfaces_of
 from rpca_map_cleaner.tracking.sweep import Sweep
 from rpca_map_cleaner.tracking.sweep_timing import SweepTimer, View
 from rpca_map_cleaner.tracking.tracker import Tracker
@@ -585,3 +585,57 @@ def test_a_place_that_fits_only_a_little_better_does_not_overrule_the_odometry()
 def test_a_recording_in_which_only_the_odometry_places_the_scans_is_refused():
     with pytest.raises(InputError, match="it takes 70%"):
         recorded(reading(3 * i, seen(0.6 * 2**i), Planar(12 * i)) for i in range(4))
+
+
+def test_two_lidars_that_fire_together_give_no_speed_to_go_back_by():
+    times, shifts = np.array([0.1, 0.101, 0.3]), np.array([0, 0.02, 0.02])
+    assert _along(np.array([0.0999, 0.099]), times, shifts) == pytest.approx(0, abs=1e-3)
+
+
+def test_poses_from_tf_are_unskewed_by_its_motion_and_not_by_that_of_the_tracker():
+    readings = skewed_drive([0, 0.2])
+    entries = [Entry(readings[0], motion=Planar(-0.3))]
+    placing = Placing(entries, Planar.stack([AT_REST]), "odom", is_given=True)
+    [(_, sweep, _)] = placing.sweeps(tracked(*readings)[0])
+    assert np.ptp(sweep.points.real[np.r_[:15, -15:0]]) < 0.05
+
+
+def test_range_noise_on_a_near_wall_is_not_taken_for_a_grazed_one():
+    rays = np.array([0.97, 1.0, 1.03]) * np.exp(1j * np.array([-0.004, 0, 0.004]))
+    assert not _grazed_normals(rays).any()
+
+
+def test_a_lidar_without_odometry_keeps_the_heading_of_its_first_scan():
+    live = LiveTracker(Notes(0))
+    live.add(reading(0, HERE))
+    placed = [live.add(reading(i / 5, scanned(ROOM, turn=0.04))) for i in range(1, 9)]
+    assert HERE.pose.to(placed[-1].smooth.pose).turn == pytest.approx(0.04, abs=0.01)
+
+
+def test_wheels_that_have_fallen_still_do_not_stop_a_lidar_in_a_bare_corridor():
+    bare = scanned(CORRIDOR, 7 + 1.2j, reach=4)
+    tracker, _ = tracked(reading(0, bare, AT_REST))
+    doubt = Doubt(0.1, 0.01)
+    guesses = [Guess(Planar(0.2), Planar(1), doubt, False), Guess(AT_REST, AT_REST, doubt, True)]
+    best = tracker._best(bare, guesses, tracker.lidars["laser"], 0.2)
+    assert best.found.pose.shift == pytest.approx(0.2, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("points", "by_wheels", "is_in_doubt"), [(1, False, True), (4, False, False), (4, True, True)]
+)
+def test_a_few_points_confirm_coasting_but_not_the_wheels(points, by_wheels, is_in_doubt):
+    tracker, _ = tracked(reading(0, HERE))
+    found = Match(Planar(0.2), 0.0, 0.9, np.array([points, 50]), np.eye(2))
+    guess = Guess(Planar(0.2), Planar(1), Doubt(0.1, 0.01), by_wheels)
+    tracker._move(found, guess, reading(0.2, HERE))
+    assert (tracker.slack.trace() > 0) == is_in_doubt
+
+
+def test_a_track_that_began_in_a_silence_of_the_odometry_does_not_jump_when_that_ends():
+    live = LiveTracker(Notes(0))
+    live.add(reading(0, HERE, Planar(9)))
+    live._restart()
+    before = live.add(reading(0.2, HERE, None, WHEELS))
+    after = live.add(reading(0.4, HERE, Planar(9)))
+    assert after.smooth.origin == pytest.approx(before.smooth.origin, abs=0.05)

@@ -79,7 +79,7 @@ def without_views(
     near = evidence.span(NEAR)
     dropped = (evidence.floor | views.fans | views.rays | rejected.seeds) & ~finished.floor
     # Rays belong together across their streaks, but two views not along the building's edge.
-    apart = Groups.of(grow(dropped, near) & ~grow(finished.floor, near) | rejected.seeds & dropped)
+    apart = Groups.of(grow(dropped, near) & ~grow(finished.floor, near) | rejected.seeds)
     gone = spread(apart.joined_to(rejected.seeds) & dropped, dropped, round(2 * near))
     for pin in drawing.pins:
         if label := sample(apart.labels, np.array(pin.cell)) * (not pin.is_inside):

@@ -132,6 +132,6 @@ def shut_doors(appeared: Mask, old: Evidence, robot_radius: float) -> Mask:
 def _parts(ways: Mask, taken: Mask, piece: Mask, deep: Mask, radius: float) -> bool:
     """Say whether two `deep` sides of `piece` are joined by `ways`, but not without `taken`."""
     after = connected_ways(ways & ~taken, radius)
-    sides = after.paint(after.touching(deep) & after.touching(grow(piece & ways)))
+    sides = after.paint(after.touching(deep) & after.touching(grow(piece)))
     before = connected_ways(ways, radius)
     return len(np.unique(after.labels[sides])) > len(np.unique(before.labels[sides]))

@@ -1,0 +1,265 @@
+"""Rules that later steps often hide, each tested at the step that applies it."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scenes import Scene
+
+from rpca_map_cleaner import Settings
+from rpca_map_cleaner.cleaning.closing import Trial
+from rpca_map_cleaner.cleaning.debris import _around, _in_sight
+from rpca_map_cleaner.cleaning.evidence import Evidence
+from rpca_map_cleaner.cleaning.finishing import finish
+from rpca_map_cleaner.cleaning.masks import grow, shrink
+from rpca_map_cleaner.cleaning.mending import _unseen_walls, mend_walls
+from rpca_map_cleaner.cleaning.noise import _fleeting, sort_marks
+from rpca_map_cleaner.cleaning.openings import Openings
+from rpca_map_cleaner.cleaning.outline import Building, find_building
+from rpca_map_cleaner.cleaning.patterns import nearest_posts
+from rpca_map_cleaner.cleaning.streaks import fill_streaks
+from rpca_map_cleaner.cleaning.structure import low_rank_structure
+from rpca_map_cleaner.cleaning.views import (
+    _closed_sites,
+    _reachable,
+    _with_own_walls,
+    floor_around,
+    judge_views,
+)
+from rpca_map_cleaner.grid import FREE, OCCUPIED, UNKNOWN
+
+
+def box(left, bottom, right, top):
+    return [(left, bottom), (right, bottom), (right, top), (left, top)]
+
+
+def mask(*sides):
+    scene = Scene()
+    scene.area(box(*sides))
+    return scene.cells == FREE
+
+
+def studied(scene, **masks):
+    """Return the evidence of `scene`, its sorted marks and L."""
+    evidence = replace(Evidence.of(scene.grid), **masks)
+    structure = low_rank_structure(evidence.obstacle, 2.4 / scene.resolution)
+    return evidence, sort_marks(evidence, structure, Settings()), structure
+
+
+def without_walls(structure):
+    return replace(structure, levels=np.zeros_like(structure.levels))
+
+
+def judged(scene, settings):
+    evidence, marks, structure = studied(scene)
+    return judge_views(evidence, find_building(evidence, marks, structure), marks, settings)
+
+
+def stretch(*cells):
+    return Trial.of(Openings(np.array(cells, complex), np.array([0]), np.array([len(cells) - 1])))
+
+
+@pytest.fixture
+def room():
+    return Scene().room(-6, -2.5, 0, 2.5)
+
+
+@pytest.mark.parametrize("has_screen", [False, True])
+def test_a_closing_wall_does_not_cut_off_the_way_round_a_screen(has_screen):
+    bay = stretch(*(x + 1j * (20 + min(x, 40 - x, 10)) for x in range(41)))
+    walls = np.zeros((40, 41), bool)
+    walls[20, [0, 40]], walls[15, 12:29] = True, has_screen
+    evidence = Evidence(0.05, walls, ~walls, *np.zeros((3, 40, 41), bool))
+    _, fits = bay.best_wall(np.ones(1, complex), ~walls, grow(~walls), evidence, 0.1)
+    assert fits[0] != has_screen
+
+
+def test_an_outline_all_round_a_hole_is_not_closed_by_a_single_cell():
+    ring, floor = stretch(5 + 4j, 4 + 5j, 5 + 6j, 6 + 5j, 5 + 4j), np.ones((20, 20), bool)
+    evidence = Evidence(0.05, ~floor, floor, ~floor, ~floor, ~floor)
+    assert not ring.best_wall(np.zeros(1, complex), floor, floor, evidence, 0.1)[1][0]
+
+
+def test_a_stretch_with_no_notch_is_split_where_it_bulges_most():
+    bulge = stretch(0, 1 + 1j, 2 + 2j, 3 + 3j, 4 + 2j, 5 + 1j, 6)
+    assert bulge.worst_points(np.zeros((9, 9), bool)).tolist() == [3]
+
+
+def test_a_stretch_is_never_split_at_its_end_which_would_go_on_for_ever():
+    dent = stretch(3j, 1 + 2j, 2 + 2j, 3 + 3j)
+    assert dent.worst_points(np.ones((9, 9), bool))[0] in (1, 2)
+
+
+@pytest.mark.parametrize(("x", "is_recess"), [(0.05, True), (1.5, False)])
+def test_a_small_fan_keeps_its_walls_only_beside_the_floor(room, x, is_recess):
+    around = _around(mask(-6, -2, 0, 2), mask(x, 0, x + 0.5, 0.5), Evidence.of(room.grid))
+    assert room.read(around, (x + 0.55, 0.25)) == is_recess
+
+
+def test_floor_is_in_sight_only_as_far_as_a_lidar_sees():
+    floor, walls = np.zeros((9, 99), bool), np.pad(np.zeros((7, 97), bool), 1, constant_values=True)
+    floor[2:7, 2:9] = True
+    assert _in_sight(np.array([20 + 4j, 80 + 4j]), floor, walls, 40).tolist() == [True, False]
+
+
+def test_finishing_keeps_a_speck_within_the_building_that_no_ray_could_reach(room):
+    room.room(-4, -1, -2, 1).area(box(-3.95, -0.95, -2.05, 0.95), UNKNOWN)
+    room.dots([(-3, 0)])
+    assert room.read(room.cleaned(), (-3, 0)) == UNKNOWN
+    assert room.read(room.cleaned(Settings(finish=True)), (-3, 0)) == OCCUPIED
+
+
+@pytest.mark.parametrize("is_sure", [False, True])
+def test_a_wall_that_was_not_seen_is_drawn_only_beside_sure_floor(room, is_sure):
+    room.opening(0, 0.4, UNKNOWN)
+    evidence, _, structure = studied(room, sure=mask(-5, -2, -0.05 if is_sure else -4, 2))
+    assert _unseen_walls(evidence, structure).any() == is_sure
+
+
+def test_a_wall_that_sure_floor_stops_just_short_of_is_not_thickened(room):
+    room.line((-0.05, -1), (-0.05, 1), UNKNOWN)
+    evidence, _, structure = studied(room, sure=room.cells == FREE)
+    assert not _unseen_walls(evidence, structure.holding(grow(evidence.obstacle))).any()
+
+
+@pytest.mark.parametrize(
+    ("beside", "size", "is_noisy"), [([], 1, True), ([], 2, False), ([3], 1, False)]
+)
+def test_only_many_lone_cells_show_that_a_coarse_map_is_noisy(beside, size, is_noisy):
+    evidence = Evidence.of(Scene(0.1).room(-3, -3, 3, 3).grid)
+    posts = np.append(50j, np.add.outer(20 * np.arange(12), [0, *beside]))
+    sizes, asked = np.append(1, np.full(len(posts) - 1, size)), np.ones(len(posts), bool)
+    assert _fleeting(sizes, posts, nearest_posts(posts), asked, evidence)[0] == is_noisy
+
+
+@pytest.mark.parametrize("resolution", [0.05, 0.1])
+def test_marks_that_are_held_as_wall_make_no_thicket(resolution):
+    scene = Scene(resolution).room(-6, -2.5, 0, 2.5)
+    scene.dots(np.random.default_rng(0).uniform((-4, -1), (-2, 1), (110, 2)))
+    evidence, marks, structure = studied(scene)
+    assert marks.thickets.any()
+    assert not sort_marks(evidence, structure.holding(evidence.obstacle), Settings()).thickets.any()
+
+
+def test_a_hollow_wall_does_not_vouch_for_its_own_inside(room):
+    room.room(0, -2.5, 3, 2.5).area(box(-0.1, -1, 0.1, 1), UNKNOWN)
+    evidence, marks, structure = studied(room)
+    structure = structure.holding(mask(-0.1, -1, 0.1, 1))
+    filled = fill_streaks(evidence, np.zeros_like(marks.walls), structure)
+    assert not room.read(filled.floor, (0, 0))
+
+
+def test_the_inside_of_a_black_area_is_no_wall_of_l(room):
+    room.area(box(0, -5, 8, 5), OCCUPIED)
+    assert not studied(room)[2].above(0)[mask(2, -3, 6, 3)].any()
+
+
+def test_glass_pays_for_an_outline_as_a_wall_does():
+    scene = Scene()
+    scene.area(box(-3.5, -3.5, 3.5, 3.5))
+    panes = grow(scene.cells == FREE) & (scene.cells != FREE)
+    assert not find_building(*studied(scene)).inside.any()
+    assert scene.read(find_building(*studied(scene, glass=panes)).inside, (0, 0))
+
+
+def test_floor_is_not_made_where_a_way_has_since_been_barred(room):
+    ways = shrink(room.cells == FREE, 2)
+    room.dots([(-3, 0)])
+    floor = floor_around(ways, Evidence.of(room.grid), np.zeros_like(ways))
+    assert not room.read(floor, (-3, 0))
+
+
+def sites(scene):
+    evidence, marks, structure = studied(scene)
+    return _closed_sites(evidence, find_building(evidence, marks, structure), marks.walls)
+
+
+def test_ground_behind_a_thick_wall_is_part_of_the_closed_site(room):
+    room.area(box(0, -1, 0.3, 1), OCCUPIED)
+    room.area(box(0.35, -0.3, 2, 0.3))
+    assert room.read(sites(room), (1.5, 0))
+
+
+def test_ground_that_only_a_long_wall_leads_to_is_a_site_of_its_own(room):
+    room.line((0, 0), (2, 0))
+    room.area(box(2.05, -0.3, 4, 0.3))
+    assert list(room.read(sites(room), (-3, 0), (3, 0))) == [True, False]
+
+
+def test_a_room_keeps_its_narrow_parts_but_a_touch_of_it_keeps_no_view(room):
+    room.area(box(1, -1, 4, 1))
+    evidence = Evidence.of(room.grid)
+    ways = shrink(evidence.floor, 2)
+    rooms = ways & mask(-6, -3, 1.5, 3) & ~mask(0, 0.2, 2, 3)
+    kept = _reachable(evidence, Building(ways, rooms, rooms, rooms), np.ones_like(ways), 6)
+    assert list(room.read(kept, (-0.2, 0), (1.45, 0))) == [True, False]
+
+
+def test_only_a_pinhole_is_mended_where_no_wall_runs_on(room):
+    room.opening(0, 0.4, UNKNOWN)
+    evidence, marks, structure = studied(room)
+    mended = mend_walls(evidence, marks, without_walls(structure), Settings())
+    assert np.array_equal(mended.obstacle, evidence.obstacle)
+
+
+def test_the_hollow_of_a_post_is_no_streak_though_no_wall_runs_through_it(room):
+    room.block((-3, 0), 5)
+    room.block((-2.95, 0.05), 3, UNKNOWN)
+    evidence, marks, structure = studied(room)
+    filled = fill_streaks(evidence, marks.walls, without_walls(structure))
+    assert np.array_equal(filled.floor, evidence.floor)
+
+
+def test_only_the_walls_that_l_holds_pay_for_an_open_side():
+    scene = Scene().room(-2, -1, 0, 1)
+    scene.opening(0, 1.9)
+    evidence, marks, structure = studied(scene)
+    assert find_building(evidence, marks, structure).inside.any()
+    assert not find_building(evidence, marks, without_walls(structure)).inside.any()
+
+
+def test_finishing_drops_what_frayed_rays_met_in_a_courtyard():
+    scene = Scene().room(-8, -8, 8, 8).room(-2, -2, 2, 2)
+    scene.area(box(-1.95, -1.95, 1.95, 1.95), UNKNOWN)
+    scene.block((0, 0), 3)
+    evidence, marks, structure = studied(scene)
+    building, views = find_building(evidence, marks, structure), judged(scene, Settings())
+    for rays, stays in (views.rays, True), (mask(-1.5, -1.5, 1.5, 1.5), False):
+        done = finish(evidence, building, replace(views, rays=rays), marks, structure, Settings())
+        assert scene.read(done.obstacle, (0, 0)) == stays
+
+
+def test_a_closet_that_a_wide_robot_cannot_enter_is_no_fan(room):
+    room.room(0, -0.5, 2, 0.5).opening(0, 0.1)
+    room.line((3.2, 0.4), (3.2, 1.8))
+    assert room.read(room.cleaned(Settings(robot_radius=0.3)), (3.2, 1)) == OCCUPIED
+
+
+def test_the_rays_through_a_crack_that_a_tiny_robot_can_pass_are_no_fan(room):
+    room.fan(0, 0.05, depth=3, spread=0.3)
+    room.line((0, -0.3), (3.6, 1.9), UNKNOWN)
+    assert not judged(room, Settings(robot_radius=0.03)).fans.any()
+
+
+def test_the_walls_of_one_glimpsed_room_do_not_vouch_for_a_patch_elsewhere(room):
+    room.room(0, -1.5, 3, 1.5).area(box(-0.1, -0.5, 0.15, 0.5), UNKNOWN)
+    room.area(box(-8, -0.5, -6, 0.5))
+    room.area(box(-6.15, -0.5, -5.9, 0.5), UNKNOWN)
+    evidence, marks, _ = studied(room)
+    ways = shrink(evidence.floor, 2)
+    rooms = ways & mask(-6, -3, 0, 3)
+    views = judge_views(evidence, Building(ways, rooms, rooms, ways), marks, Settings())
+    assert list(room.read(views.ways, (2, 0), (-7, 0))) == [True, False]
+
+
+def test_a_scrap_of_floor_among_clutter_is_no_room_with_walls_of_its_own(room):
+    scrap, clutter = mask(1, 0, 1.5, 0.5), mask(0.8, -0.2, 1.7, 0.7)
+    evidence = Evidence.of(room.grid)
+    assert not _with_own_walls(scrap, evidence.floor, clutter & ~scrap, 6, evidence).any()
+
+
+def test_a_crack_right_behind_a_post_is_no_passage(room):
+    room.opening(0, 0.2)
+    room.line((0, 0), (1, 0), FREE)
+    room.block((-0.15, 0))
+    assert room.read(mend_walls(*studied(room), Settings()).obstacle, (0, 0))
