@@ -72,6 +72,17 @@ def test_an_estimate_that_falls_to_the_rounding_still_converges():
     assert rpca(smooth, noise="auto", max_iterations=300).converged.all()
 
 
+def test_what_was_not_seen_is_no_evidence_of_quiet():
+    seen = np.random.default_rng(0).random((80, 80)) < 0.4
+    split = rpca(np.random.default_rng(1).standard_normal((80, 80)), mask=seen, noise="auto")
+    assert split.noise == pytest.approx(1, rel=0.15)
+
+
+def test_an_estimate_settles_on_data_of_two_values():
+    dots = np.random.default_rng(0).random((20, 17, 30)) < np.linspace(0.02, 0.5, 20)[:, None, None]
+    assert rpca(dots, noise="auto").converged.all()
+
+
 def test_each_matrix_of_a_batch_gets_its_own_estimate_from_what_was_seen():
     planted = gross_errors(60, 60, 2)
     matrices, levels = zip(*(with_noise(planted, share) for share in (1e-3, 0.05)), strict=True)
