@@ -24,8 +24,12 @@ from rpca_map_cleaner.sim.matrices import coherent, gross_errors, hidden_drawing
 
 from .measure import best_seconds, print_table
 
-SHAPES = [(200, 200), (500, 500), (1000, 1000), (2000, 2000), (20000, 100)]
+SHAPES = [(200, 200), (500, 500), (1000, 1000), (20000, 100), (2000, 2000)]
 NOISES = {"0.1% of noise": 1e-3, "3% of noise": 0.03}
+COLUMNS = [
+    *("Matrix", "Shape", "pyrpca s", "rpca() s", "Times faster", "Objective over pyrpca's"),
+    *("Converged", "Times faster with noise given; estimated"),
+]
 LONG_SECONDS = 1.0  # a run this long is timed once
 
 
@@ -118,15 +122,15 @@ def tile_batches() -> Iterator[list[object]]:
 def main() -> None:
     paths = map(Path, sys.argv[1:])
     given = [(p.name, np.nan_to_num(read_frames(p).matrix).astype(float), "auto") for p in paths]
-    cases = given or (case for shape in SHAPES for case in families(*shape))
-    print_table(
-        "rpca() and pyrpca, both at their defaults",
-        [
-            *("Matrix", "Shape", "pyrpca s", "rpca() s", "Times faster", "Objective over pyrpca's"),
-            *("Converged", "Times faster with noise given; estimated"),
-        ],
-        (race(*case) for case in cases),
-    )
+    # pyrpca alternates between two BLAS thread pools, so one thread suits it but for the largest.
+    for threads, shapes in (None, SHAPES), (1, SHAPES[:-1]):
+        with threadpool_limits(threads):
+            cases = given or (case for shape in shapes for case in families(*shape))
+            print_table(
+                f"rpca() and pyrpca at their defaults, threads: {threads or 'all'}",
+                COLUMNS,
+                (race(*case) for case in cases),
+            )
     print_table(
         "The objective over the optimum",
         ["Matrix", "rpca()", "pyrpca"],
@@ -134,12 +138,12 @@ def main() -> None:
     )
     if given:
         return
-    print_table(
-        "rpca() and AccAltProj, which is told the rank, on the planted matrices",
-        ["Shape", "Its seconds", "Ours", "Times faster", "Its error of L", "Ours"],
-        against_alternating_projections(),
-    )
     with threadpool_limits(1):
+        print_table(
+            "rpca() and AccAltProj, which is told the rank, on planted matrices, one thread",
+            ["Shape", "Its seconds", "Ours", "Times faster", "Its error of L", "Ours"],
+            against_alternating_projections(),
+        )
         print_table(
             "The five solvers: rank 4 plus a drawing, 256 x 256, tolerance 1e-3, one thread",
             ["Noise", "Solver", "Seconds", "Iterations", "Rank", "Error of L", "Converged"],
