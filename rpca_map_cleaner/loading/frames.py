@@ -21,7 +21,7 @@ from ..lowrank.checks import real_matrices, require_finite
 from ..scan import Scan
 
 THUMBNAIL = 64  # pixels a side at which pictures are compared: nearby dots then overlap
-MAX_ENTRIES = 100_000_000  # decomposing takes about 70 bytes for each
+MAX_ENTRIES = 100_000_000  # decomposing takes up to 160 bytes for each
 
 log = logging.getLogger(__name__)
 
