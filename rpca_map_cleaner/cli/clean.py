@@ -11,9 +11,8 @@ from ..cleaning.edits.entries import Edits
 from ..cleaning.settings import Settings
 from ..errors import InputError, MapCleanerError
 from ..formats.atomic import write_files
-from ..formats.edits import keepout_path, lie_beside
+from ..formats.edits import save_edited
 from ..formats.map_yaml import SUFFIXES
-from ..formats.maps import Stage, save_map
 from .inputs import INPUT_HELP, read_choices
 from .job import Job, Summary, add_cleaning_arguments, check_outputs, describe, outcome_of
 
@@ -80,9 +79,7 @@ def _names(inputs: list[Path]) -> list[str]:
 
 def _clean(job: Job, settings: Settings, edits: Edits, arguments: Namespace) -> Summary:
     grid, keepout, files, summary = outcome_of(job, settings, edits, arguments)
-    has_edits = lie_beside(arguments.edits, job.map) and not arguments.straighten  # another frame
-    save_map(grid, job.map, stage=Stage(settings.finish, reviewed=has_edits))
-    if keepout:
-        save_map(keepout, keepout_path(job.map))
+    fitting = edits if arguments.edits and not arguments.straighten else None  # in another frame
+    save_edited(grid, keepout, job.map, fitting, finished=settings.finish)
     write_files(files)
     return summary

@@ -2,7 +2,6 @@
 
 import logging
 from argparse import ArgumentParser, Namespace
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,8 +17,7 @@ from ..evidence.scans.settings import ScanSettings
 from ..evidence.source import Source
 from ..formats import map_yaml
 from ..formats.bags.files import storage_files
-from ..formats.edits import edits_path_of, load_edits
-from ..formats.maps import stage_of
+from ..formats.edits import edits_path_of, load_edits, own_edits
 from ..formats.pictures import WHITE, read_picture, to_grey
 from ..grid import Grid
 from ..loading.maps import load_map
@@ -70,12 +68,11 @@ def read_choices(path: Path | None, arguments: Namespace) -> tuple[Edits, Settin
 
 def read_own_choices(path: Path, arguments: Namespace) -> tuple[Edits, Settings]:
     """As `read_choices`, but `--edits` defaults to those that the map at `path` was saved with."""
-    if arguments.edits or not (stage_of(path).reviewed and edits_path_of(path).exists()):
+    if arguments.edits or not (edits := own_edits(path)):
         return read_choices(arguments.edits, arguments)
     arguments.edits = edits_path_of(path)
     log.info("%s: applying %s, which was saved with it", path, arguments.edits)
-    edits, settings = read_choices(arguments.edits, arguments)
-    return replace(edits, fingerprint=()), settings  # that is of the map before the edits
+    return edits, read_settings(arguments, Settings, edits.settings)
 
 
 def load_input(

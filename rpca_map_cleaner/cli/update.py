@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from ..cleaning.edits.drawing import keepout_mask, notes_on
+from ..cleaning.edits.entries import Edits
 from ..cleaning.edits.fingerprint import check_fit
 from ..errors import InputError
 from ..evidence.visits.upkeep import Upkeep
 from ..evidence.visits.visit import Visit
 from ..formats.atomic import has_content, write_files
-from ..formats.edits import edits_path_of, lie_beside, save_keepout
-from ..formats.maps import Stage, map_paths, save_map
+from ..formats.edits import edits_path_of, lie_beside, save_edited
+from ..formats.maps import map_paths
 from ..formats.pictures import encode_picture
 from ..formats.reading import reading
 from ..grid import read_numbers
@@ -83,9 +84,11 @@ def run(arguments: Namespace) -> None:
     if job.report:
         write_files({job.report: encode_picture(draw_update(upkeep, updated, grid), job.report)})
     if arguments.edits and not are_edits_given:
-        _hand_on(arguments.edits, job.map)
-    save_map(grid, job.map, stage=Stage(settings.finish, lie_beside(arguments.edits, job.map)))
-    mask_path = save_keepout(keepout_mask(edits, grid), grid, job.map) if arguments.edits else None
+        _hand_on(edits, arguments.edits, job.map)
+    applied = edits if arguments.edits else None
+    mask_path = save_edited(
+        grid, keepout_mask(edits, grid), job.map, applied, finished=settings.finish
+    )
     summary = {
         "base": str(job.input),
         "inputs": list(map(str, arguments.visits)),
@@ -99,12 +102,12 @@ def run(arguments: Namespace) -> None:
     print(json.dumps(summary, indent=2) if arguments.json else _describe(summary))
 
 
-def _hand_on(edits_path: Path, output: Path) -> None:
+def _hand_on(edits: Edits, edits_path: Path, output: Path) -> None:
     """Copy the base's edits beside the result for its next update, unless others lie there."""
     copy = edits_path_of(output)
     if not has_content(copy):
         write_files({copy: edits_path.read_bytes()})
-    elif not lie_beside(edits_path, output):
+    elif not lie_beside(edits, output):
         log.warning("%s: holds other edits, so give --edits to the next update or export", copy)
 
 

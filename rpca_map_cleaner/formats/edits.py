@@ -2,7 +2,8 @@
 
 import os
 from collections import Counter
-from filecmp import cmp
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,10 @@ import numpy as np
 import yaml
 
 from ..cleaning.edits.entries import Edits
+from ..errors import InputError
 from ..grid import Grid
-from .atomic import has_content
-from .maps import map_paths, save_map
+from .atomic import has_content, write_files
+from .maps import Stage, map_paths, save_map, stage_of
 from .reading import reading
 from .yaml_text import read_yaml
 
@@ -57,10 +59,19 @@ def edits_path_of(map_path: Path) -> Path:
     return map_path.with_name(f"{map_path.stem}_edits.yaml")
 
 
-def lie_beside(edits_path: Path | None, map_path: Path) -> bool:
+def own_edits(map_path: Path) -> Edits | None:
+    """Return the edits that are in the reviewed map at `map_path`, and are applied to it again."""
+    if not (stage_of(map_path).reviewed and edits_path_of(map_path).exists()):
+        return None
+    return replace(load_edits(edits_path_of(map_path)), fingerprint=())  # of the map before them
+
+
+def lie_beside(edits: Edits, map_path: Path) -> bool:
     """Say whether these edits are the ones that later commands find beside the map."""
-    beside = edits_path_of(map_path)
-    return edits_path is not None and has_content(beside) and cmp(edits_path, beside, shallow=False)
+    with suppress(InputError):
+        beside = edits_path_of(map_path)
+        return has_content(beside) and load_edits(beside).entries == edits.entries
+    return False
 
 
 def keepout_path(map_path: Path) -> Path:
@@ -75,9 +86,21 @@ def keepout_to_write(keepout: Grid | None, grid: Grid, map_path: Path) -> Grid |
     return keepout
 
 
-def save_keepout(keepout: Grid | None, grid: Grid, map_path: Path) -> Path | None:
-    """Save the mask of the map `grid` beside it, and return its YAML's path, if it needs one."""
-    if (mask := keepout_to_write(keepout, grid, map_path)) is None:
-        return None
-    save_map(mask, keepout_path(map_path))
-    return map_paths(keepout_path(map_path))[1]
+def save_edited(
+    grid: Grid,
+    keepout: Grid | None,
+    path: Path,
+    edits: Edits | None,
+    *,
+    finished: bool,
+    edits_path: Path | None = None,
+    overwrite: bool = True,
+) -> Path | None:
+    """Save a map, its mask, and its `edits` if they have a path. Return the mask's YAML, if any."""
+    is_reviewed = bool(edits and (edits_path == edits_path_of(path) or lie_beside(edits, path)))
+    save_map(grid, path, overwrite=overwrite, stage=Stage(finished, is_reviewed))
+    if mask := keepout_to_write(keepout, grid, path) if edits else keepout:
+        save_map(mask, keepout_path(path))
+    if edits and edits_path:
+        write_files({edits_path: encode_edits(edits)})
+    return map_paths(keepout_path(path))[1] if mask else None

@@ -16,9 +16,8 @@ from ..cleaning.pipeline import Cleaned
 from ..cleaning.settings import Settings
 from ..errors import OutputError
 from ..evidence.source import Source
-from ..formats.atomic import write_files
-from ..formats.edits import encode_edits, load_edits, save_keepout
-from ..formats.maps import Stage, map_paths, save_map
+from ..formats.edits import load_edits, save_edited
+from ..formats.maps import map_paths
 from ..formats.reading import reading
 from ..grid import OCCUPIED, UNKNOWN
 from ..reports.changes import open_share, window_around
@@ -92,9 +91,14 @@ class Workbench:
                 "Reload to take up those changes, or move that file away to keep these"
             )
         edits = replace(edits, fingerprint=fingerprint_of(self._source.grid))
-        save_map(cleaned.grid, self._output, stage=Stage(edits.settings.finish, reviewed=True))
-        mask = save_keepout(cleaned.keepout, cleaned.grid, self._output)
-        write_files({self._edits_path: encode_edits(edits)})
+        mask = save_edited(
+            cleaned.grid,
+            cleaned.keepout,
+            self._output,
+            edits,
+            finished=edits.settings.finish,
+            edits_path=self._edits_path,
+        )
         self._saved, self._revision = edits, self._stored_revision()
         paths = filter(None, [map_paths(self._output)[1], mask, self._edits_path])
         log.info("%s", words := f"saved {', '.join(map(str, paths))}")

@@ -47,9 +47,9 @@ class MapCleaner:
         if self._worker.is_idle and rested and not self._input.is_solved:
             self._input.is_solved = True
             if job := self._input.job():
-                self._worker.start(
-                    partial(run_job, job, self._parameters[Settings], self._edits.edits)
-                )
+                are_named = self._parameters[NodeSettings].edits
+                edits = self._edits.edits if are_named else self._input.own_edits
+                self._worker.start(partial(run_job, job, self._parameters[Settings], edits))
 
     def _finish(self, outcome: Future[Result]) -> None:
         # One map that is too large, or meets a fault of ours, must not cost the robot the next.

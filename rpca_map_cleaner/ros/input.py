@@ -41,6 +41,7 @@ class Result(NamedTuple):
     noise: Grid
     info: MapMetaData | None = None
     picture: Pixels | None = None
+    edits: Edits = NO_EDITS
     keepout: Grid | None = None
     notes: tuple[str, ...] = ()
     problem: str = ""
@@ -58,6 +59,7 @@ def run_job(job: Cleaning, settings: Settings, edits: Edits) -> Result:
         return run_job(job, settings, NO_EDITS)._replace(problem=str(error))
     finish = partial(run_job, job, replace(settings, finish=True), edits)
     return result._replace(
+        edits=edits,
         keepout=keepout_mask(edits, result.grid),
         notes=tuple(notes_on(edits, result.grid)),
         finish=None if settings.finish else finish,
@@ -71,6 +73,7 @@ class Input(ABC):
     """
 
     topic: str
+    own_edits = NO_EDITS  # apply while the parameter `edits` names no others
 
     def __init__(
         self, node: Node, parameters: Parameters, status: Status, wake: Callable[[], None]
@@ -128,7 +131,7 @@ class Input(ABC):
             if not last or note not in last.notes:
                 self.status.inform(note)
         # Nav2's filter warns until it has a mask, and keeps the last one: so send a blank one too.
-        if self.parameters[NodeSettings].edits or self._keepout:
+        if self.parameters[NodeSettings].edits or result.keepout or self._keepout:
             mask = result.keepout or result.grid.with_cells(np.zeros_like(result.grid.cells))
             if self._keepout != (result.header.frame_id, mask):
                 self._keepout = result.header.frame_id, mask

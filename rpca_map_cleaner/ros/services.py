@@ -13,8 +13,7 @@ from rclpy.task import Future
 from std_srvs.srv import Trigger
 
 from ..cleaning.settings import Settings
-from ..formats.edits import save_keepout
-from ..formats.maps import Stage, save_map
+from ..formats.edits import edits_path_of, save_edited
 from ..formats.messages import Message
 from ..gazebo.export import export_world
 from ..gazebo.settings import ExportSettings
@@ -49,8 +48,16 @@ class Services:
 
     def _save(self, result: Result) -> Path:
         path = self._unused_path("map").with_suffix(".yaml")
-        save_map(result.grid, path, overwrite=False, stage=Stage(finished=not result.finish))
-        save_keepout(result.keepout, result.grid, path)
+        edits = result.edits if result.edits.entries else None
+        save_edited(
+            result.grid,
+            result.keepout,
+            path,
+            edits,
+            finished=not result.finish,
+            edits_path=edits_path_of(path),
+            overwrite=False,
+        )
         return path
 
     def _export(self, result: Result) -> Path:

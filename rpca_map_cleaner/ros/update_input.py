@@ -5,12 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ..cleaning.edits.entries import Edits
+from ..cleaning.edits.entries import NO_EDITS, Edits
 from ..cleaning.settings import Settings
 from ..errors import InputError
 from ..evidence.scans.settings import ScanSettings
 from ..evidence.visits.upkeep import Upkeep
 from ..evidence.visits.visit import Visit
+from ..formats.edits import edits_path_of, own_edits
 from ..grid import OCCUPIED, Grid
 from ..loading.maps import load_map
 from ..tracking.bending import Placement
@@ -28,8 +29,9 @@ class UpdateInput(ScanInput):
 
     def open(self) -> None:
         self._start: Upkeep | None = None
+        self._unread = ""
         try:
-            self._start, self._unread = Upkeep.of(self._read_base()), ""
+            self._start, self.own_edits = self._read_base()
         except InputError as error:
             self._unread = f"base_map cannot be read, so no map is published: {error}"
         super().open()
@@ -68,10 +70,15 @@ class UpdateInput(ScanInput):
     def problem(self) -> str:
         return self._unread or super().problem()
 
-    def _read_base(self) -> Grid:
-        base = load_map(Path(self.parameters[NodeSettings].base_map).expanduser())
-        if base.origin.yaw:
+    def _read_base(self) -> tuple[Upkeep, Edits]:
+        path = Path(self.parameters[NodeSettings].base_map).expanduser()
+        saved, edits = load_map(path), own_edits(path) or NO_EDITS
+        base = Grid(saved.cells, saved.resolution, saved.origin._replace(yaw=0.0))
+        if edits.entries:
+            self.status.inform(f"applying {edits_path_of(path)}, which was saved with base_map")
+        if saved.origin.yaw:
             self.status.warn(
                 "AMCL and the costmaps ignore the yaw of base_map's origin; so does this node"
             )
-        return Grid(base.cells, base.resolution, base.origin._replace(yaw=0.0))
+            edits = edits.moved(lambda points: base.to_world(saved.to_cells(points)))
+        return Upkeep.of(base), edits

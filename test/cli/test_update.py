@@ -115,6 +115,16 @@ def test_a_wall_drawn_in_review_outlasts_every_update(run):
     assert at("bare.yaml", -3.5, -2) == FREE  # no visit can tell it from furniture that went
 
 
+def test_a_review_kept_in_another_file_brings_back_no_earlier_edits(run):
+    Path("final_edits.yaml").write_text("edits: [wall: [[-4, -2], [-3, -2]]]")
+    bench = Workbench(
+        "flat", Source(load_map("base.yaml")), NO_EDITS, Path("final.yaml"), Path("b")
+    )
+    bench.save({"edits": [], "settings": {}, "revision": ""})
+    run("final.yaml new.yaml -o monday.yaml")
+    assert at("monday.yaml", -3.5, -2) == FREE
+
+
 def test_finish_closes_the_outline(run):
     base = load_map("base.yaml")
     base.cells[150:170, 260] = FREE

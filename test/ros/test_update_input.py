@@ -4,10 +4,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from nav_msgs.msg import OccupancyGrid
 from ros_rig import Robot, drive
 
 from rpca_map_cleaner import Grid, clean, load_map, save_map
+from rpca_map_cleaner.cleaning.edits.entries import Edits
 from rpca_map_cleaner.cleaning.masks import grow
+from rpca_map_cleaner.formats.edits import edits_path_of, own_edits, save_edited
 from rpca_map_cleaner.formats.messages import grid_from_message
 from rpca_map_cleaner.grid import FREE, OCCUPIED
 from rpca_map_cleaner.ros.messages import tf_message
@@ -66,6 +69,26 @@ def test_the_node_keeps_its_base_current_until_localisation_is_lost(start_cleane
 
     assert cleaner.call("reset").success
     cleaner.wait_for_map(lambda grid: np.array_equal(grid.cells, base.cells), "the base again")
+
+
+@pytest.mark.parametrize("yaw", [0, 0.5])
+def test_a_reviewed_base_keeps_its_drawn_wall_and_hands_it_on(start_cleaner, crate, tmp_path, yaw):
+    plain, path = load_map(tmp_path / "base.yaml"), tmp_path / "final.yaml"
+    turned = Grid(plain.cells, plain.resolution, plain.origin._replace(yaw=yaw))
+    wall = turned.to_world(np.argwhere(crate)[[0, 7], ::-1] + 0.5).tolist()
+    edits = Edits.of({"edits": [{"wall": wall}, {"keepout": [*wall, [0, 0]]}]})
+    save_edited(turned, None, path, edits, finished=False, edits_path=edits_path_of(path))
+    cleaner = start_cleaner(input="scan", base_map=str(path), output_dir=str(tmp_path))
+    masks, robot = cleaner.rig.listen(OccupancyGrid, "map_keepout"), Robot(cleaner)
+    robot.mount_lidar()
+    robot.play(localised(drive(200)))
+    cleaner.wait_for_map(
+        lambda grid: grid.cells.shape == crate.shape and (grid.cells[crate] == FREE).sum() == 56,
+        "the crate to go, but for its drawn side",
+    )
+    cleaner.rig.wait("the mask", lambda: masks)
+    handed_on = own_edits(Path(cleaner.call("save").message))
+    assert [edit.kind for edit in handed_on.entries] == ["wall", "keepout"]
 
 
 def test_a_base_that_cannot_be_read_is_named_and_can_be_replaced(start_cleaner, tmp_path):

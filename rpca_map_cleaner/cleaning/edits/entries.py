@@ -2,9 +2,13 @@
 
 import math
 import reprlib
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from ...arrays import Floats
 from ...errors import InputError
 from ...grid import MAX_COORDINATE
 from ..settings import DEFAULTS, Settings
@@ -73,6 +77,11 @@ class Edits:
             raise InputError(f"'fingerprint': {error}") from error
         edits = tuple(_numbered(number, entry) for number, entry in enumerate(entries, 1))
         return cls(edits, Settings(**settings), fingerprint)
+
+    def moved(self, move: Callable[[Floats], Floats]) -> "Edits":
+        """Return the edits in the frame into which `move` takes (n, 2) points."""
+        entries = (Edit(kind, _places(move(np.array(at)).tolist())) for kind, at in self.entries)
+        return Edits(tuple(entries), self.settings)
 
     @property
     def document(self) -> dict[str, Any]:
