@@ -116,8 +116,10 @@ def _ending_in_scatter(
 
 def _space_around(ways: Mask, glazed: Mask, evidence: Evidence, radius: float) -> Mask:
     """Return where a robot could go from `ways`, if the unknown beside each ray were floor."""
-    space = grow(evidence.floor, evidence.span(NEAR)) & ~grow(evidence.obstacle, radius) & ~glazed
-    return Groups.of(space, 4).joined_to(ways)
+    # Grown from all floor, it would jump a thin wall and run along it from a door to every fan.
+    frontier = evidence.floor & grow(evidence.unknown, 1)
+    space = evidence.floor | grow(frontier, evidence.span(NEAR))
+    return Groups.of(space & ~grow(evidence.obstacle, radius) & ~glazed, 4).joined_to(ways)
 
 
 def _with_own_walls(

@@ -175,6 +175,15 @@ def test_a_corridor_with_clutter_at_its_end_stays(fine):
     assert fine.connects(fine.cleaned() == FREE, (-1, 0), (4, 0), 0.1)
 
 
+@pytest.mark.parametrize("resolution", [0.025, 0.05])
+def test_an_open_door_in_the_same_thin_wall_saves_no_debris(resolution):
+    scene = Scene(resolution).room(-6, -2.5, 0, 2.5)
+    scene.fan(0, 0.08)
+    scene.line((3, -1.5), (3, 0))
+    scene.area([(-0.1, 1.5), (1, 1.5), (1, 2.3), (-0.1, 2.3)])
+    assert list(scene.read(scene.cleaned(), (3, -1), (0.5, 1.9))) == [UNKNOWN, FREE]
+
+
 def test_a_fan_takes_its_debris_along(fine):
     tidy = fine.cells.copy()
     fine.fan(0, 0.08)
