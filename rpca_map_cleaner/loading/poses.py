@@ -82,6 +82,10 @@ class PoseSource:
         top = self._tree.root(link.child)
         if top == link.child:
             return link
+        try:
+            TransformBuffer().add(link)
+        except InputError:  # it is no pose, which is reported when the cleaner meets it
+            return link
         pose = Rigid.from_matrix(link.pose.matrix @ self._tree.latest(link.child, top))
         return link._replace(child=top, pose=pose)
 
@@ -122,11 +126,11 @@ def _odometry_link(message: Message) -> Transform:
 def _base_frame(links: list[Transform], moving: list[Transform], laser: str) -> str:
     """Return the robot's own frame: one of the usual names, else the one that odometry moves."""
     children = [frame_name(link.child) for link in links + moving]
-    driven = [frame_name(link.child) for link in moving if is_world(link.parent)]
-    usual = [frame for frame in BASE_FRAMES if frame in children]
-    found = [frame for frame in usual + driven if not is_world(frame) and frame != laser]
-    if laser in driven:
+    if laser in children:  # of an Odometry topic: the mount has replaced TF's links to it
         raise InputError(
             f"has poses of '{laser}' itself, and of no base that --mount could put it on"
         )
+    driven = [frame_name(link.child) for link in moving if is_world(link.parent)]
+    usual = [frame for frame in BASE_FRAMES if frame in children]
+    found = [frame for frame in usual + driven if not is_world(frame)]
     return of_same_robot(found, laser)[0] if found else f"{laser}_base"

@@ -63,8 +63,9 @@ def frame_of(bag: Bag, topic: Topic) -> str:
 
 
 def _early_scans(bag: Bag, topic: Topic) -> list[tuple[float, int]]:
-    records = islice(bag.records([topic]), FIRST_FEW)
-    return [(stamp_seconds(scan.header), r.time) for r in records if (scan := bag.intact(r))]
+    records = bag.records([topic])
+    times = ((stamp_seconds(scan.header), r.time) for r in records if (scan := bag.intact(r)))
+    return list(islice(times, FIRST_FEW))
 
 
 def _common_lag(streams: list[list[tuple[float, int]]]) -> float | None:
