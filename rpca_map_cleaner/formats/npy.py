@@ -2,6 +2,7 @@
 
 import io
 from pathlib import Path
+from tokenize import TokenError
 
 import numpy as np
 
@@ -13,7 +14,8 @@ def read_array(path: Path) -> Pixels:
     """Return the array mapped from its file, so that a header cannot claim more than that has."""
     try:
         return np.lib.format.open_memmap(path, mode="r")
-    except (ValueError, EOFError) as error:
+    # numpy parses the header as Python source, so a damaged one fails in many ways.
+    except (ValueError, TypeError, OverflowError, SyntaxError, TokenError) as error:
         raise InputError("is cut off, or is not a .npy array of numbers") from error
 
 

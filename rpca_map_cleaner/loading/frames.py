@@ -91,7 +91,7 @@ def _shrunk(picture: Pixels, size: int | None) -> Floats:
 
 
 def _stack_array(stored: Pixels, every: int, size: int | None) -> Frames:
-    if stored.ndim not in (2, 3) or stored.size == 0:
+    if stored.ndim not in (2, 3):
         raise InputError(f"has shape {stored.shape}; save a matrix, or (frames, rows, columns)")
     if stored.ndim == 3:
         return _stack(_numbered(map(_finite, stored[::every])), size, is_grey=False)
@@ -154,6 +154,8 @@ def _stack(named: Iterable[tuple[str, Pixels]], size: int | None, is_grey: bool 
             raise InputError(f"{name}: is {sizes[0]}, but {first_name} is {sizes[1]}")
         frames.append(_shrunk(picture, size))
         _check_size(len(frames) * frames[0].size)
+    if not frames:
+        raise InputError("has no intact frame")
     matrix = np.stack(frames).reshape(len(frames), -1).T
     return Frames(matrix, frames[0].shape, is_grey=is_grey)
 
