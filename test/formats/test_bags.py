@@ -1,6 +1,7 @@
 """Bags as people have them give the tidy bag's map, or a message that names the cause."""
 
 import errno
+import importlib
 import json
 import os
 import re
@@ -21,6 +22,7 @@ from rosbags.highlevel import AnyReader
 from bench.recording import CUSTOM_TYPE, LASER_AHEAD, START, Entry, drive, header, link, write_bag
 from rpca_map_cleaner import MapCleanerError, load_map
 from rpca_map_cleaner.cli.main import main
+from rpca_map_cleaner.formats.bags import library
 from rpca_map_cleaner.formats.bags.files import storage_files
 from rpca_map_cleaner.formats.bags.reader import open_bag
 from rpca_map_cleaner.formats.bags.splits import damage_reported
@@ -62,6 +64,7 @@ def refusal(capsys):
 
 
 def is_alike(grid, other):
+    """Other poses or fewer scans move the cells and the rims of views, so compare only areas."""
     counts = [(each.cells == value).sum() for value in (0, 100) for each in (grid, other)]
     return counts[::2] == pytest.approx(counts[1::2], rel=0.15)
 
@@ -128,6 +131,12 @@ def test_walls_are_where_the_world_has_them(tidy):
 )
 def test_every_format_gives_the_same_map(tmp_path, entries, tidy, name, storage, compression):
     assert cleaned(write_bag(tmp_path / name, entries, storage, compression)) == tidy
+
+
+@pytest.mark.parametrize("release", ["0.11.7+local", "0.11.10rc1", "0.12.dev3"])
+def test_a_release_of_rosbags_may_have_a_suffix(monkeypatch, release):
+    monkeypatch.setattr("importlib.metadata.version", lambda _: release)
+    assert importlib.reload(library).installed == release
 
 
 def test_lone_file_with_an_odd_name(tmp_path, entries, tidy):

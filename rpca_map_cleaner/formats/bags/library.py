@@ -1,5 +1,6 @@
 """What is used of rosbags, which is optional."""
 
+import re
 import sys
 from importlib.metadata import version
 
@@ -9,7 +10,7 @@ OLDEST = "0.11.7"  # earlier ones fail in many ways, and some call a sound bag d
 
 
 def _numbers(release: str) -> list[int]:
-    return [int(part) for part in release.split(".") if part.isdigit()]
+    return [int(part) for part in re.findall(r"\d+", release)]
 
 
 with optional_import(f"rosbags>={OLDEST}", "reading a bag"):
