@@ -73,7 +73,7 @@ def draw_report(cleaned: Cleaned, track: Points | None = None) -> Pixels:
     noise = panel_of(np.full(before.shape, WHITE, np.uint8))
     paint(noise, sparse < -0.5, PALE_BLUE)
     paint(noise, sparse > 0.5, CHANGES["obstacles_removed"].colour)
-    walls = cv2.convertScaleAbs(1 - cleaned.low_rank[window][::-1].clip(0, 1), alpha=WHITE)
+    walls = cv2.convertScaleAbs(1 - cleaned.low_rank[window][::-1], alpha=WHITE)
     panels = [
         titled(panel_of(to_shades(before)), "Input"),
         titled(panel_of(walls), "L: low rank, the structure"),
@@ -98,6 +98,7 @@ def _outline(cells: Pixels) -> tuple[Mask, Mask]:
 
 
 def _is(change: Change, before: Pixels, after: Pixels) -> Mask:
+    """Return the cells with this `change`. np.isin takes ten times as long."""
     was = np.logical_or.reduce([before == value for value in change.before])
     return np.asarray(was & np.logical_or.reduce([after == value for value in change.after]))
 

@@ -55,10 +55,9 @@ def new_floor_area(upkeep: Upkeep, updated: Grid) -> float:
 
 def draw_update(upkeep: Upkeep, updated: Grid, result: Grid) -> Pixels:
     """Return a BGR picture of the base, the `result`, and the changes with their places."""
-    window = window_around((upkeep.base.cells != UNKNOWN) | (updated.cells != UNKNOWN))
-    before, after, changes = (
-        panel_of(to_shades(grid.cells[window])) for grid in (upkeep.base, result, updated)
-    )
+    grids = upkeep.base, result, updated
+    window = window_around(np.logical_or.reduce([grid.cells != UNKNOWN for grid in grids]))
+    before, after, changes = (panel_of(to_shades(grid.cells[window])) for grid in grids)
     paint(changes, _new_floor(upkeep, updated)[window], NEW_FLOOR)
     changed, keys = _changed(upkeep, updated, result), {}
     for name, cells in changed.items():

@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
+from scenes import Scene
 
 from rpca_map_cleaner import Grid, clean
 from rpca_map_cleaner.cleaning.pipeline import Cleaned
 from rpca_map_cleaner.reports.changes import (
     CHANGES,
+    PALE_BLUE,
     count_changes,
     draw_report,
     open_share,
@@ -39,6 +41,25 @@ def test_the_result_is_also_shown_plain():
     picture = draw_report(Cleaned(after, before, []))[:-30]
     plain = picture[len(picture) // 2 + 40 : -10, 10 : picture.shape[1] // 3 - 10]
     assert set(np.unique(plain)) == {0, 254}
+
+
+@pytest.mark.parametrize("grids", [np.s_[:], np.s_[::-1]], ids=["added", "removed"])
+def test_a_change_far_from_all_else_is_in_the_picture(grids):
+    cells = np.full((2, 60, 60), -1)
+    cells[:, :5, :5], cells[0, 50, 50] = 0, 100
+    picture = draw_report(Cleaned(*(Grid(each, 0.05) for each in cells[grids]), []))[:-30]
+    changes = picture[len(picture) // 2 + 40 :, picture.shape[1] * 2 // 3 :]
+    assert changes.min(axis=2).min() < 50
+
+
+def test_the_sparse_panel_shows_a_speck_and_a_gap_in_a_wall():
+    scene = Scene(side=8).room(-3, -2, 3, 2)
+    scene.dots([(0, 0)])
+    scene.opening(3, 0.1)
+    picture = draw_report(clean(scene.grid))
+    sparse = picture[: len(picture) // 2 - 30, picture.shape[1] * 2 // 3 :]
+    for colour in CHANGES["obstacles_removed"].colour, PALE_BLUE:
+        assert (sparse == colour).all(axis=2).any()
 
 
 def test_the_edge_of_the_canvas_is_open_outline():
