@@ -21,8 +21,8 @@ def extrude(outline: Integers, grid: Grid, height: float) -> Floats:
     ]
     # Each corner is placed once, so that the faces which share it agree to the last bit.
     plan = np.concatenate([corners for corners, _ in faces]) @ np.array([1, 1j])
-    corners, index = np.unique(plan.ravel(), return_inverse=True)
-    placed = grid.to_world(np.column_stack([corners.real, corners.imag]))
+    distinct, index = np.unique(plan.ravel(), return_inverse=True)
+    placed = grid.to_world(np.column_stack([distinct.real, distinct.imag]))
     raised = np.concatenate([np.tile(up, (len(corners), 1)) for corners, up in faces])
     return np.dstack([placed[index].reshape(-1, 3, 2), height * raised])
 

@@ -9,7 +9,7 @@ AROUND = np.array([(0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), 
 
 
 def thinned(solid: Mask, layers: int) -> Mask:
-    """Peel up to `layers` of cells off `solid`, never parting, piercing or losing a wall."""
+    """Peel up to `layers` of cells off `solid`, never parting or piercing a wall. A post may go."""
     padded = np.pad(solid, 1)
     steps, flat = AROUND @ (padded.shape[1], 1), padded.ravel()
     cells = np.flatnonzero(flat)

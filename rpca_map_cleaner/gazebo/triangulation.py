@@ -69,7 +69,7 @@ class _Sweep:
             self._join_bottom(above, point)
 
         leaving = [_Edge(rise, run, run * y - rise * x, deque([point])) for run, rise in steps]
-        if solid_above and leaving:
+        if leaving:
             leaving[-1].front = above
         elif solid_above:  # the solid above and the solid below become one
             above.popleft()

@@ -9,6 +9,7 @@ from scipy import ndimage
 
 from rpca_map_cleaner import load_map
 from rpca_map_cleaner.gazebo import simplification
+from rpca_map_cleaner.gazebo.chords import SLACK
 from rpca_map_cleaner.gazebo.export import export_world
 from rpca_map_cleaner.gazebo.outline import exact_outline
 from rpca_map_cleaner.gazebo.settings import ExportSettings
@@ -125,7 +126,7 @@ def test_simplifying_keeps_to_the_tolerance_exactly_and_flattens_no_wall(seed):
     assert not set(zip(tails, heads, strict=True)) & set(zip(heads, tails, strict=True))
     offsets = np.linspace(tails, heads, 9).reshape(-1, 1) - (np.argwhere(solid) + 0.5) @ [1j, 1]
     gaps = np.hypot(*((abs(part) - 0.5).clip(0) for part in (offsets.real, offsets.imag)))
-    assert gaps.min(axis=1).max() < tolerance + 0.05
+    assert gaps.min(axis=1).max() < tolerance + SLACK
 
 
 @pytest.mark.parametrize("seed", [21, 96, 338, 508])
@@ -134,7 +135,7 @@ def test_every_corner_stays_within_the_tolerance_of_a_face(seed):
     solid, tolerance, tails, heads = simplified_sponge(seed, robot_width=1)
     offsets = (exact_outline(solid)[:, :1] @ [1, 1j]) - tails
     along = (offsets / (heads - tails)).real.clip(0, 1)
-    assert abs(offsets - (heads - tails) * along).min(axis=1).max() < tolerance + 0.05
+    assert abs(offsets - (heads - tails) * along).min(axis=1).max() < tolerance + SLACK
 
 
 def test_simplifying_refuses_no_safe_edge():
