@@ -1,6 +1,7 @@
 """The server answers its own page, and nobody else."""
 
 import json
+import zlib
 from http.client import HTTPConnection
 from threading import Thread
 
@@ -32,11 +33,15 @@ def server(bench):
         running.shutdown()
 
 
-def ask(server, name, body=None, token=None, **headers):
+def respond(server, name, body=None, token=None, **headers):
     connection = HTTPConnection(*server.server_address)
     path = f"/{server.token if token is None else token}/{name}"
     connection.request("GET" if body is None else "POST", path, body, headers)
-    response = connection.getresponse()
+    return connection.getresponse()
+
+
+def ask(*request, **options):
+    response = respond(*request, **options)
     return response.status, response.read()
 
 
@@ -45,8 +50,28 @@ def test_it_listens_on_loopback_under_a_token_of_its_own(server, bench):
     assert b"<canvas" in ask(server, "")[1]
     with ReviewServer(bench) as other:
         assert other.token != server.token
-    with pytest.raises(MapCleanerError, match="cannot listen on port"):
-        ReviewServer(bench, server.server_port)
+    for port in server.server_port, 2**16:
+        with pytest.raises(MapCleanerError, match="cannot listen on port"):
+            ReviewServer(bench, port)
+
+
+def test_the_token_is_not_logged(server, capsys):
+    ask(server, "")
+    assert server.token not in capsys.readouterr().err
+
+
+def test_an_answer_states_its_type_and_size_and_may_not_be_framed(server):
+    response = respond(server, "main.js")
+    assert response.headers.get_content_type() == "text/javascript"
+    assert response.headers["Content-Length"] == str(len(response.read()))
+    assert "frame-ancestors 'none'" in response.headers["Content-Security-Policy"]
+
+
+def test_cells_come_as_bytes_and_packed_on_request(server, bench):
+    assert ask(server, "cells", json.dumps(STATE)) == (200, bench.cells(STATE))
+    packed = respond(server, "cells", json.dumps(STATE), **{"Accept-Encoding": "gzip, deflate"})
+    assert packed.headers["Content-Encoding"] == "deflate"
+    assert zlib.decompress(packed.read()) == bench.cells(STATE)
 
 
 @pytest.mark.parametrize(
@@ -66,15 +91,47 @@ def test_only_the_pages_files_and_actions_are_served(server):
     assert ask(server, "../server.py")[0] == ask(server, "_clean", "{}")[0] == 404
 
 
+def test_a_stray_file_beside_the_page_is_not_served(bench, tmp_path, monkeypatch):
+    for name in "main.js", "main.js.orig":
+        (tmp_path / name).touch()
+    monkeypatch.setattr("rpca_map_cleaner.review.server.PAGE", tmp_path)
+    with ReviewServer(bench) as server:
+        assert list(server.files) == ["main.js"]
+
+
 @pytest.mark.parametrize("length", [MAX_REQUEST + 1, -1, "many"])
 def test_a_request_of_no_sane_size_is_not_read(server, length):
     assert ask(server, "save", "", **{"Content-Length": str(length)})[0] == 413
 
 
-@pytest.mark.parametrize("body", ["", "[]", '{"edits": [7], "settings": {}}', "[" * 10**5], ids=len)
+@pytest.mark.parametrize(
+    "body", ["", "[]", '{"x": 1}', '{"edits": [7], "settings": {}}', "[" * 10**5], ids=len
+)
 def test_a_wrong_request_is_refused_and_the_next_one_answered(server, body):
     assert ask(server, "save", body)[0] == 400
     assert ask(server, "summarise", json.dumps(STATE))[0] == 200
+
+
+def test_a_refusal_gives_its_cause_even_for_a_file_name_that_is_no_text(server):
+    def save(_):
+        raise MapCleanerError("caf\udce9.yaml: cannot be written")
+
+    server.actions["save"] = save
+    assert ask(server, "save", "{}") == (400, b"caf?.yaml: cannot be written")
+
+
+def test_closing_lets_a_save_finish(server):
+    closing = Thread(target=server.server_close)
+
+    def save(_):
+        server.shutdown()
+        closing.start()
+        closing.join(0.1)
+        return "still open" if closing.is_alive() else "closed"
+
+    server.actions["save"] = save
+    assert ask(server, "save", "{}") == (200, b'"still open"')
+    closing.join()
 
 
 def test_saving_writes_the_named_outputs_and_no_others(server, tmp_path):
