@@ -23,7 +23,6 @@ VIEW = 0.5  # metres or radians between the sweeps that are matched
 LOOSE = Doubt(4 * CHAIN.metres, 4 * CHAIN.radians)  # of a step of the route, against the map's word
 TRIALS = 32  # views, of which the one that fits best is the start
 FIRST_VIEWS = 10  # that say where the recording's frame lies; it drifts after them
-WIDEST_TEAR = 6.0  # metres by which the route or the map may be torn, as when a robot is carried
 TEAR = 30.0  # metres of wall, summed over the views, that must fit better for a tear to be believed
 ASTRAY = 4.0  # metres of wall that disagree for each that agrees; moved furniture leaves fewer
 
@@ -89,9 +88,9 @@ def _starts(places: list[Candidate], first: Planar) -> list[Placement]:
     starts = [places[0].placement]
     for place in places[1:]:
         steps = [(start.pose @ first).to(place.placement.pose @ first) for start in starts]
-        is_near = abs(steps[0].shift) < WIDEST_TEAR and abs(steps[0].turn) < GUESSED.radians
+        is_slip = abs(steps[0].turn) < GUESSED.radians
         is_new = all(abs(step.shift) > ELSEWHERE for step in steps)
-        if is_near and is_new and place.fit.agreed > places[0].fit.agreed / 4:
+        if is_slip and is_new and place.fit.agreed > places[0].fit.agreed / 4:
             starts.append(place.placement)
     return starts
 

@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from collections import deque
 from typing import NamedTuple
 
 import numpy as np
@@ -50,6 +51,7 @@ class Guesser:
         self._fitted = np.array([1, 0], complex)
         self._gram, self._moments = np.diag(MOUNT_PRIOR).astype(complex), MOUNT_PRIOR * self._fitted
         self._agreement, self.has_odometry = 0.0, False
+        self._veered, self._way, self._veers = 0.0, 0.0, deque[float](maxlen=MISS_MEMORY)
 
     def is_mirrored(self, flips: int) -> bool:
         """Say whether the scans turn against the odometry, as those of an upside-down lidar do.
@@ -64,6 +66,11 @@ class Guesser:
         gain, lever = self._fitted
         mount = Planar(lever / gain, -cmath.phase(gain)) if abs(gain) > 0.5 else AT_REST
         return mount if mount.size() > WRONG_MOUNT else AT_REST
+
+    @property
+    def veer(self) -> float:
+        """The radians by which the odometry has lately erred for each metre or radian."""
+        return float(np.mean(self._veers or WORST_MISS))
 
     def guesses(self, driven: Planar | None, rate: Planar | None, seconds: float) -> list[Guess]:
         """Return the steps that may have been made in `seconds`, the likeliest first."""
@@ -80,7 +87,8 @@ class Guesser:
                     during = usual
                 found.append((miss, Guess(step, during, doubt, True)))
             else:  # coasting is right until the robot stops, which a bare corridor does not show
-                found.append((RELUCTANCE * miss + LEAST_MISS, Guess(step, self.rate, doubt, False)))
+                miss = RELUCTANCE * miss + LEAST_MISS if seconds <= COASTING else math.inf
+                found.append((miss, Guess(step, self.rate, doubt, False)))
         return [guess for _, guess in sorted(found, key=lambda each: each[0])]
 
     def learn(self, step: Planar, driven: Planar | None, seconds: float) -> None:
@@ -91,6 +99,11 @@ class Guesser:
             squares = np.minimum([abs(miss.shift), abs(miss.turn)], WORST_MISS) ** 2
             self._squares[name] += (squares - self._squares[name]) / MISS_MEMORY
         self.rate = self._rate_after(step, seconds)
+        if driven:
+            self._veered, self._way = self._veered + driven.to(step).turn, self._way + step.size(1)
+        if self._way > SHORT_STEP:  # over less, the noise of each match would swamp it
+            self._veers.append(abs(self._veered) / self._way)
+            self._veered = self._way = 0.0
         if driven and (longer := max(step.size(1), driven.size(1))) < SHORT_STEP:
             # After a jump or a slip, the two lengths have nothing to do with each other.
             weight = (min(step.size(1), driven.size(1)) / (longer + EXACT)) ** 4

@@ -13,6 +13,7 @@ from ..errors import InputError
 from .anchoring import Trajectory, agree, filled
 from .contradictions import contradicted
 from .graph import largest_part
+from .guessing import COASTING
 from .loops import Loops, Station
 from .notes import UPSIDE_DOWN, Notes
 from .odometry import Reading
@@ -36,7 +37,7 @@ class Recording:
     """Takes readings in order. It holds the returns of three to five scans for each second."""
 
     def __init__(self, notes: Notes) -> None:
-        self._notes, self._tracker = notes, Tracker(MEMORY)
+        self._notes, self._tracker = notes, Tracker(MEMORY, can_rejoin=True)
         self._start_over()
 
     def _start_over(self) -> None:
@@ -88,7 +89,9 @@ class Recording:
         compact = replace(reading.sweep, points=reading.sweep.points.astype(np.complex64))
         reading = reading._replace(sweep=compact)
         if fix is None:
-            self._lost += 1
+            # After a gap that the wheels could not bridge, a later scan would fit only by chance.
+            is_torn = reading.odometry and self._tracker.seconds_to(reading) > COASTING
+            self._lost = LOST_SCANS if is_torn else self._lost + 1
             self._entries.append(Entry(reading))
             return None
         is_fresh_start, self._lost = self._lost >= LOST_SCANS, 0
@@ -157,9 +160,17 @@ class Recording:
             if count < least * tried:
                 raise InputError(
                     f"the lidar cannot be tracked: only {count / tried:.0%} of the scans fit "
-                    f"together, and it takes {least:.0%}. "
+                    f"together, and it takes {least:.0%}. {self._first_break()}"
                     "Record more scans a second, move more slowly, or provide better odometry"
                 )
+
+    def _first_break(self) -> str:
+        times = [e.reading.time for e in self._entries if self._stations[e.station].is_fresh_start]
+        return (
+            f"Tracking breaks off {times[0]:.0f} s in, as if the robot were carried. "
+            if times
+            else ""
+        )
 
     def _note_blindness(self, last: Reading) -> None:
         tracker, slack = self._tracker, self._tracker.slack.trace()

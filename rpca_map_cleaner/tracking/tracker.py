@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Floats
 from .body import without_body
+from .gaps import is_possible, is_vouched_for
 from .guessing import COASTING, Guess, Guesser
 from .landmarks import Landmarks
 from .matching import CLOSE, EXACT, HELD, PINNED, Doubt, Match, match
@@ -50,10 +51,13 @@ class Attempt(NamedTuple):
 
 
 class Tracker:
-    """Poses are in the frame of the first scan. Surfaces are remembered for `memory` metres."""
+    """Poses are in the frame of the first scan. Surfaces are remembered for `memory` metres.
 
-    def __init__(self, memory: float) -> None:
-        self._memory, self._flips = memory, 0
+    One that `can_rejoin` its parts later is rather lost than placed by doubtful odometry.
+    """
+
+    def __init__(self, memory: float, *, can_rejoin: bool = False) -> None:
+        self._memory, self._can_rejoin, self._flips = memory, can_rejoin, 0
         self.lidars: dict[str, SweepTimer] = {}
         self.start_over()
 
@@ -83,12 +87,13 @@ class Tracker:
         """Return the steps from `pose` that may lead to `reading`, the likeliest first."""
         if reading.lidar not in self.lidars:
             self.lidars[reading.lidar] = SweepTimer(reading)
-        return self.guesser.guesses(self._driven(reading), reading.rate, self._seconds(reading))
+        driven = self._step_by_slam(reading) or self._driven(reading)
+        return self.guesser.guesses(driven, reading.rate, self.seconds_to(reading))
 
     def add(self, reading: Reading) -> Fix | None:
         """Place the next scan, if it can be."""
         self.catch_up()
-        guesses, seconds = self.guesses(reading), self._seconds(reading)
+        guesses, seconds = self.guesses(reading), self.seconds_to(reading)
         lidar = self.lidars[reading.lidar]
         whole = reading.sweep.mirrored() if self.is_upside_down else reading.sweep
         sweep = without_body(whole, lidar.body.cells)
@@ -101,6 +106,10 @@ class Tracker:
         self._has_moved |= bool(found.pose.size() > KEY_METRES)
         is_telling = lidar.usual_fit and min(len(scan), len(self.landmarks.steady)) > 4 * FEWEST
         is_confirmed = found.fit >= LOST or not is_telling
+        if self._can_rejoin and not is_confirmed:
+            veered = 0 if self._step_by_slam(reading) else self.guesser.veer * guess.step.size(1)
+            if not is_vouched_for(found, sweep, len(scan), self.landmarks.steady, veered):
+                return None
         self._move(found, guess, reading)
         rate = guess.rate if guess.is_odometry else self.guesser.rate
         motion = Planar(lidar.motion(rate).shift, lidar.motion(guess.rate).turn + found.skew)
@@ -132,7 +141,8 @@ class Tracker:
             seen = scan.moved(skew).moved(self.pose)
             self.landmarks.add(seen, sweep.placed(self.pose, motion), self.travelled)
 
-    def _seconds(self, reading: Reading) -> float:
+    def seconds_to(self, reading: Reading) -> float:
+        """Return the time since the last scan that was placed."""
         return max(reading.time - self.last.time, 0.0) if self.last else 0.0
 
     def _odometry_at(self, reading: Reading) -> Planar | None:
@@ -147,12 +157,18 @@ class Tracker:
         is_same = reading.frames.has_odometry_of(self.last.frames)
         return self._odometry.to(now) if self._odometry and is_same else None
 
+    def _step_by_slam(self, reading: Reading) -> Planar | None:
+        """Return SLAM's step across a gap. It has had the scans that did not arrive here."""
+        is_gap = reading.frames.is_slam and self.seconds_to(reading) > COASTING
+        before = self.last.located if self.last and is_gap else None
+        return before and reading.located and before.to(reading.located)
+
     def _is_key(self, reading: Reading) -> bool:
         pose, time = self._keys.get(reading.lidar, (self.pose, -math.inf))
         return bool(pose.to(self.pose).size(1) > KEY_METRES or reading.time - time > KEY_SECONDS)
 
     def _move(self, found: Match, guess: Guess, reading: Reading) -> None:
-        step, seconds = self.pose.to(found.pose), self._seconds(reading)
+        step, seconds = self.pose.to(found.pose), self.seconds_to(reading)
         if found.fit >= (LOST + GOOD) / 2:
             self.guesser.learn(step, self._driven(reading), seconds)
         if found.pinned < PINNED and (guess.is_odometry or found.pinned < HELD):
@@ -185,6 +201,10 @@ class Tracker:
             metres = min(float(first.found.pose.to(other.found.pose).size(1)), 2)
             return other.found.fit - BETTER * (1 + metres) * (other is not first)
 
+        def is_allowed(found: Match) -> bool:
+            is_gap = guess.is_odometry and seconds > COASTING
+            return not is_gap or is_possible(found, self.pose, guess.step)
+
         enough, first = RETRY * lidar.usual_fit, attempt(guess, guess.doubt)
         # Along a bare corridor coasting would confirm itself, so wheels that turn are believed.
         for driven in (each for each in guesses[1:] if each.is_odometry and each.step.shift):
@@ -198,15 +218,16 @@ class Tracker:
         coasting = next(each for each in guesses if not each.is_odometry)
         guesses = [*guesses, coasting.turning(-1), coasting.turning(0)]
         others, blind = [attempt(each, WIDE) for each in guesses], seconds * (not guess.is_odometry)
-        if max(other.found.fit for other in others) < enough:
-            last, doubt = others[-1], guess.doubt
+        last, doubt = others[-1], guess.doubt
+        others = [other for other in others if is_allowed(other.found)]
+        if all(other.found.fit < enough for other in others):
             reach = min(1 + abs(guess.step.shift) + 3 * doubt.metres + blind, FURTHEST)
             fits = search(
                 last.scan, known, self.pose @ last.guess.step, reach, 1 + 5 * doubt.radians + blind
             )
             others += [
                 attempt(last.guess, Doubt(CLOSE, CLOSE), fit.pose)
-                for fit in fits[:1]
+                for fit in list(filter(is_allowed, fits))[:1]
                 if fit.fit >= enough
             ]
         best = max([first, *others], key=merit)

@@ -39,9 +39,9 @@ def followed_through(known, told, *places, notes=None):
 
 @pytest.mark.parametrize(
     ("tear", "metres_of_wall", "is_mended"),
-    [(-2 + 2j, 30, True), (-2 + 2j, 5, False), (-7 + 2j, 30, False)],
+    [(-2 + 2j, 30, True), (-2 + 2j, 5, False), (-7 + 2j, 30, True)],
 )
-def test_a_torn_route_is_mended_if_much_fits_a_little_aside(flat, tear, metres_of_wall, is_mended):
+def test_a_torn_route_is_mended_if_much_fits_aside(flat, tear, metres_of_wall, is_mended):
     _, misses = followed_through(
         flat, tear * (np.arange(24) >= 12), (0, 40), (-tear, metres_of_wall)
     )

@@ -24,11 +24,15 @@ from scan_rig import (
 )
 
 from rpca_map_cleaner.errors import InputError
+from rpca_map_cleaner.evidence.scans.recorded import map_recording
 from rpca_map_cleaner.grid import OCCUPIED
 from rpca_map_cleaner.sim.buildings import office, random_building
 from rpca_map_cleaner.sim.lidar import Faults, Lidar
 from rpca_map_cleaner.sim.routes import Route, tour
 from rpca_map_cleaner.tracking import loops
+from rpca_map_cleaner.tracking.alignment import Target
+from rpca_map_cleaner.tracking.planar import AT_REST
+from rpca_map_cleaner.tracking.reference import Reference
 from rpca_map_cleaner.transforms import Transform
 
 OFFICE = office(0.3)
@@ -196,6 +200,23 @@ def test_wheels_that_slip_in_a_bare_corridor_do_not_double_the_hall_at_its_end(s
     robot.run(hall, out, out.duration - 0.2, SHORT_SIGHT)
     robot.run(hall, back, back.duration - 0.2, SHORT_SIGHT, tf=slipping)
     assert robot.misses(robot.recorded().track)[-30:].max() < 0.1
+
+
+@pytest.mark.parametrize("guess", [None, AT_REST])
+def test_a_base_map_takes_out_a_slip_of_any_length(guess):
+    marks = (2, 2, 2.5, 2.5), (5, 5, 6, 5.5), (27, 4.8, 28, 6), (29, 2, 29.6, 2.6)
+    halls = room((8, 0, 24, 3), (8, 5, 24, 8), *marks, width=32, depth=8)
+    route = through((1, 7), (1, 1), (7, 1), (7, 4), (25, 4), (25, 1), (31, 1), (31, 7), speed=1.5)
+
+    def slipping(pose):
+        return {("odom", "base"): moved(pose, 1.5 * np.clip(planar(pose)[0] - 13, 0, 6))}
+
+    robot = Robot(live=False).mount()
+    robot.run(halls, route, route.duration - 0.2, SHORT_SIGHT, tf=slipping)
+    target = Target(Reference(halls.truth(halls.blank_map())), guess)
+    snapshot = map_recording(robot.messages, robot.cleaner.settings, target=target).snapshot
+    assert straightness(snapshot.solve().grid, halls) > 0.99
+    assert covered(snapshot.solve().grid, (31.9, 1, 32.1, 7)) > 0.9
 
 
 @pytest.mark.parametrize("laps", [1, 9])

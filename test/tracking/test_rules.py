@@ -26,7 +26,6 @@ from sweep_rig import (
     walls,
 )
 
-from rpca_map_cleaner.errors import InputError
 from rpca_map_cleaner.tracking.body import Body, without_body
 from rpca_map_cleaner.tracking.guessing import Guess, Guesser
 from rpca_map_cleaner.tracking.landmarks import Landmarks
@@ -580,11 +579,6 @@ def test_a_place_that_fits_only_a_little_better_does_not_overrule_the_odometry()
     ranges = np.where(is_aside, abs(scanned(ROOM, 2.4 + 3.4j).points), abs(HERE.points))
     _, fix = tracked(*still, reading(4, seen(ranges), Planar(0.02)))
     assert abs(fix.pose.shift) < 0.05
-
-
-def test_a_recording_in_which_only_the_odometry_places_the_scans_is_refused():
-    with pytest.raises(InputError, match="it takes 70%"):
-        recorded(reading(3 * i, seen(0.6 * 2**i), Planar(12 * i)) for i in range(4))
 
 
 def test_two_lidars_that_fire_together_give_no_speed_to_go_back_by():

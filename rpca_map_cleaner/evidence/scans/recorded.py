@@ -56,7 +56,12 @@ def map_recording(
             else:
                 recording.add(reading)
 
+    advanced_at = 0.0
     for message in messages:
+        # TF forgets, so a batch must not wait for slow scans, or through a pause in them.
+        if abs(message.stamp - advanced_at) > PATIENCE:
+            advanced_at = message.stamp
+            advance()
         if isinstance(message, Transform):
             odometry.add_transform(message)
             continue
@@ -84,7 +89,10 @@ def map_recording(
     snapshot = _mapped(sweeps(), settings, track.frame)
     if target is None:
         return Recorded(snapshot, track, notes.take())
-    places = candidates(Reference(snapshot.source().grid), target)
+    own = Reference(snapshot.source().grid)
+    places = candidates(own, target)
+    if target.guess:  # it holds for the start, and the rest may have slipped
+        places += candidates(own, Target(target.known))
     moved, held = follow(target.known, sweeps, places, notes)
     return Recorded(_mapped(held, settings, track.frame), track, notes.take(), moved)
 

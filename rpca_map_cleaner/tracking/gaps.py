@@ -1,0 +1,34 @@
+"""During a gap in the scans, the wheels may have veered, or the robot may have been carried."""
+
+import numpy as np
+
+from .anchoring import ASKEW
+from .contradictions import SIGHT
+from .matching import PINNED, Match
+from .planar import Planar
+from .surfaces import Surfaces
+from .sweep import Sweep
+
+LEEWAY = 0.3  # share of a step, and of a metre more, by which poor wheels err
+STANDING, SAME_VIEW = 0.2, 0.6  # metres or radians, and the fit, of a lidar that has not moved
+CHANCE = 0.12  # share of a scan's points that agree, or see through walls, by chance
+
+
+def is_possible(found: Match, last: Planar, driven: Planar) -> bool:
+    """Say whether the lidar can have got to `found`. A like corner elsewhere often fits better.
+
+    It is near where it was `driven`, unless it stood while the odometry was restarted.
+    """
+    step = last.to(found.pose)
+    has_stood = step.size(1) < STANDING and found.fit > SAME_VIEW and found.pinned > PINNED
+    return bool(has_stood or driven.to(step).size(1) < LEEWAY * (driven.size(1) + 1))
+
+
+def is_vouched_for(found: Match, sweep: Sweep, count: int, known: Surfaces, veered: float) -> bool:
+    """Say whether a `sweep` of `count` points that fits little may lie where the wheels put it.
+
+    It must see through few `known` walls, and fit some unless the wheels have `veered` little.
+    """
+    walls = known.points[(known.normals != 0) & (abs(known.points - found.pose.shift) < SIGHT)]
+    disputed = np.count_nonzero(sweep.placed(found.pose).sees_through(walls))
+    return bool(disputed < CHANCE * count and (found.fit > CHANCE or veered < ASKEW))
