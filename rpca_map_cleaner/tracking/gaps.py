@@ -10,18 +10,17 @@ from .surfaces import Surfaces
 from .sweep import Sweep
 
 LEEWAY = 0.3  # share of a step, and of a metre more, by which poor wheels err
-STANDING, SAME_VIEW = 0.2, 0.6  # metres or radians, and the fit, of a lidar that has not moved
+SAME_PLACE = 0.75  # the fit of a view that was seen before; like corners reach 0.7
 CHANCE = 0.12  # share of a scan's points that agree, or see through walls, by chance
 
 
 def is_possible(found: Match, last: Planar, driven: Planar) -> bool:
     """Say whether the lidar can have got to `found`. A like corner elsewhere often fits better.
 
-    It is near where it was `driven`, unless it stood while the odometry was restarted.
+    It is near where it was `driven`, unless it is clearly at a place that it has seen.
     """
-    step = last.to(found.pose)
-    has_stood = step.size(1) < STANDING and found.fit > SAME_VIEW and found.pinned > PINNED
-    return bool(has_stood or driven.to(step).size(1) < LEEWAY * (driven.size(1) + 1))
+    is_near = (last @ driven).to(found.pose).size(1) < LEEWAY * (driven.size(1) + 1)
+    return bool(is_near or (found.fit > SAME_PLACE and found.pinned > PINNED))
 
 
 def is_vouched_for(found: Match, sweep: Sweep, count: int, known: Surfaces, veered: float) -> bool:

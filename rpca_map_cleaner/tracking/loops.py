@@ -24,7 +24,7 @@ SIGHT = 3.0  # metres between two stations that see the same place
 FURTHEST = 30.0  # metres of a search
 NEAR = 0.7  # metres of drift that matching bridges without a search
 GOOD, DISTINCT = 0.45, 0.85  # the least fit; the most that another place may reach of it
-JOINING = 0.65  # the least fit between parts that could lie anywhere
+JOINING = 0.65  # the fit that one closure must have between parts that could lie anywhere
 CHAIN, LOOP = Doubt(0.015, 0.003), Doubt(0.02, 0.004)
 UNKNOWN_WAY = 1000.0  # metres whose drift stands for a stretch in which the lidar was lost
 SEARCH_EVERY, RECENT = 3, 40  # stations
@@ -162,7 +162,7 @@ class Loops:
             drifted.reach,
             math.pi if is_apart else drifted.radians,
         )
-        if not fits or fits[0].fit < (JOINING if is_apart else GOOD) or fits[0].pinned < PINNED:
+        if not fits or fits[0].fit < GOOD or fits[0].pinned < PINNED:
             return None
         closure = Closure(old, new, fits[0])
         is_distinct = all(other.fit < DISTINCT * fits[0].fit for other in fits[1:])
@@ -183,7 +183,9 @@ class Loops:
             )
 
         agreeing = [other for other in self._unconfirmed[-RECENT:] if agrees(other)]
-        if agreeing or self._strain(closure) < STRAIN:
+        is_apart = self._parts[old] != self._parts[new]
+        is_clear = not is_apart or any(each.found.fit > JOINING for each in (*agreeing, closure))
+        if is_clear and (agreeing or self._strain(closure) < STRAIN):
             self._unconfirmed = []
             return [*agreeing, closure]
         self._unconfirmed.append(closure)

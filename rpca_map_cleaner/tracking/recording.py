@@ -166,11 +166,7 @@ class Recording:
 
     def _first_break(self) -> str:
         times = [e.reading.time for e in self._entries if self._stations[e.station].is_fresh_start]
-        return (
-            f"Tracking breaks off {times[0]:.0f} s in, as if the robot were carried. "
-            if times
-            else ""
-        )
+        return f"It breaks off {times[0]:.0f} s in. " if times else ""
 
     def _note_blindness(self, last: Reading) -> None:
         tracker, slack = self._tracker, self._tracker.slack.trace()

@@ -101,15 +101,9 @@ def test_odometry_that_restarts_during_a_gap_does_not_move_a_lidar_that_stood():
 
 @pytest.mark.parametrize(
     ("place", "fit", "pinned", "is_true"),
-    [
-        (2.5, 0.3, 0, True),
-        (0, 0.9, 9, True),
-        (0, 0.5, 9, False),
-        (0, 0.9, 0, False),
-        (6, 1, 9, False),
-    ],
+    [(2.5, 0.3, 0, True), (6, 0.9, 9, True), (6, 0.6, 9, False), (6, 0.9, 0, False)],
 )
-def test_a_match_is_near_the_wheels_or_clearly_where_it_stood(place, fit, pinned, is_true):
+def test_a_match_is_near_the_wheels_or_clearly_at_a_known_place(place, fit, pinned, is_true):
     found = Match(Planar(place), 0.0, fit, np.array([pinned, 99]), np.eye(2))
     assert is_possible(found, AT_REST, Planar(3)) == is_true
 
