@@ -24,10 +24,13 @@ def is_possible(found: Match, last: Planar, driven: Planar) -> bool:
 
 
 def is_vouched_for(found: Match, sweep: Sweep, count: int, known: Surfaces, veered: float) -> bool:
-    """Say whether a `sweep` of `count` points that fits little may lie where the wheels put it.
+    """Say whether a `sweep` of `count` points may lie where the wheels put it.
 
-    It must see through few `known` walls, and fit some unless the wheels have `veered` little.
+    It must fit more `known` walls than it sees through. If it does hardly either, the wheels
+    must have `veered` little.
     """
     walls = known.points[(known.normals != 0) & (abs(known.points - found.pose.shift) < SIGHT)]
     disputed = np.count_nonzero(sweep.placed(found.pose).sees_through(walls))
-    return bool(disputed < CHANCE * count and (found.fit > CHANCE or veered < ASKEW))
+    return bool(
+        disputed < max(found.fit, CHANCE) * count and (found.fit > CHANCE or veered < ASKEW)
+    )

@@ -160,8 +160,6 @@ class Odometry:
 
     def _located(self, frames: FrameChain, pose: Floats, scan: Scan) -> Planar | None:
         """SLAM's correction changes slowly and comes late, so its newest will do."""
-        if not frames.world:
-            return None
         with suppress(NoTransformError):
             stamp = min(scan.stamp, self._tf.newest(frames.world, frames.odom))
             if scan.stamp - stamp < SLAM_SILENCE:

@@ -23,7 +23,7 @@ def search(
     """Return the distinct fits within `metres` and `radians` of `guess`, best first."""
     near = moving[abs(moving.points) < REACH]
     known = known[abs(known.points - guess.shift) < abs(near.points).max(initial=0) + metres]
-    if not (len(near) and len(known)):
+    if not len(near):
         return []
     peaks = [
         (score, Planar(guess.shift + shift, turn))

@@ -106,7 +106,7 @@ class Tracker:
         self._has_moved |= bool(found.pose.size() > KEY_METRES)
         is_telling = lidar.usual_fit and min(len(scan), len(self.landmarks.steady)) > 4 * FEWEST
         is_confirmed = found.fit >= LOST or not is_telling
-        if self._can_rejoin and not is_confirmed:
+        if self._can_rejoin and is_telling and (found.fit < LOST or seconds > COASTING):
             veered = 0 if self._step_by_slam(reading) else self.guesser.veer * guess.step.size(1)
             if not is_vouched_for(found, sweep, len(scan), self.landmarks.steady, veered):
                 return None

@@ -56,6 +56,20 @@ def test_a_scan_that_sees_through_the_walls_is_not_placed_by_the_wheels(seconds)
     assert then(drive(), seconds, HALL) is None
 
 
+@pytest.mark.parametrize(("opened", "is_placed"), [(70, True), (200, False)])
+def test_after_a_gap_a_scan_must_fit_more_walls_than_it_sees_through(opened, is_placed):
+    ranges = abs(drive()[-1].sweep.points) + 0.6 * (np.arange(360) < opened)
+    assert bool(then(drive(), 20, seen(ranges))) == is_placed
+
+
+def test_a_scan_with_too_few_returns_to_object_is_placed_by_any_wheels():
+    assert then(drive(0.03), 20, HERE.without(np.arange(360) > 5), Planar(3))
+
+
+def test_a_door_that_opens_between_two_scans_loses_neither():
+    assert then(drive(), 0.2, seen(abs(drive()[-1].sweep.points) + 0.6 * (np.arange(360) < 200)))
+
+
 def test_a_stream_has_no_way_to_rejoin_and_so_goes_on_by_the_wheels():
     assert then(drive(), 20, HALL, can_rejoin=False)
 
@@ -145,10 +159,11 @@ def without_wheels(readings):
     return [reading(each.time, each.sweep) for each in readings]
 
 
-def test_without_wheels_a_lidar_is_searched_for_after_a_gap():
+@pytest.mark.parametrize("time", [6, 1e7])
+def test_without_wheels_a_lidar_is_searched_for_after_a_gap_of_any_length(time):
     tracker = Tracker(math.inf)
     assert all(map(tracker.add, without_wheels(drive())))
-    assert tracker.add(reading(6, HERE)).pose.size() < 0.05
+    assert tracker.add(reading(time, HERE)).pose.size() < 0.05
 
 
 @pytest.mark.parametrize(("seconds", "told"), [(0.2, list), (2, without_wheels)])

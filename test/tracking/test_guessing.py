@@ -27,6 +27,11 @@ def unsteady(count, change, error=0.0):
     return [(Planar(x), Planar(x, error * (-1) ** i)) for i, x in enumerate(lengths)]
 
 
+def test_a_lidar_may_be_moving_already_at_its_first_scan():
+    (guess,) = Guesser().guesses(None, None, PERIOD)
+    assert 2 * guess.doubt.metres > abs(STEP.shift)
+
+
 def test_odometry_that_was_always_right_may_still_be_off():
     doubt = first_guess(*unsteady(100, 0)).doubt
     assert min(doubt.metres, doubt.radians) > 0.005

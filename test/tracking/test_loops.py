@@ -95,10 +95,12 @@ def test_the_place_where_the_lidar_was_lost_is_found_again():
 
 
 def test_a_part_that_could_lie_anywhere_must_fit_better_than_a_loop():
-    stations = visits(HALL, (100, 0.1, both(HALL, CRAMMED[len(HALL) :][::3])))
-    assert closures(stations) == {(0, 1)}
-    stations[1] = station(0.1, 0, is_fresh_start=True)
-    assert not closures(stations)
+    changed = both(HALL, CRAMMED[len(HALL) :][::3])
+    assert closures(visits(HALL, (100, 0.1, changed))) == {(0, 1)}
+    for first, closed in (changed, set()), (HALL, {(0, 1), (0, 2)}):
+        stations = visits(HALL, (12, 8, first), (15, 8, changed))
+        stations[1] = station(8, 0, is_fresh_start=True)
+        assert closures(stations) - {(1, 2)} == closed
 
 
 def test_a_lidar_that_was_lost_may_be_found_far_from_where_it_was_guessed():
