@@ -2,7 +2,6 @@
 
 import logging
 from argparse import Namespace
-from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import replace
@@ -43,10 +42,10 @@ def read_bag(path: Path, arguments: Namespace, copy: Path | None, target: Target
         if copy:
             raise InputError(f"--write-bag needs scans, which {topic.name} does not hold")
         if topic.kind == GRID:
-            last_two = deque(records_with_bar(bag, topics), maxlen=2)  # the last may be damaged
-            grids = filter(None, map(bag.intact, reversed(last_two)))
-            grid = grid_from_message(next(grids, None) or bag.first(topic))
-            return Loaded(f"last grid on {topic.name}", Source(grid))
+            last = bag.first(topic)
+            for record in records_with_bar(bag, topics):
+                last = bag.intact(record) or last
+            return Loaded(f"last grid on {topic.name}", Source(grid_from_message(last)))
         cleaner = ImageCleaner()
         for record in islice(records_with_bar(bag, topics), max(topic.size - HISTORY, 0), None):
             if image := bag.intact(record):
@@ -71,7 +70,7 @@ def _read_scans(
         )
         source = snapshot.source()
     for note in notes:
-        log.log(logging.WARNING if note.is_warning else logging.INFO, "%s", note.text)
+        log.info("%s", note.text)
     kind = f"scans on {' and '.join(topic.name for topic in topics)} in '{track.frame}'"
     return Loaded(kind, source, track=track, moved=moved)
 
