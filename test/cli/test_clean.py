@@ -11,6 +11,7 @@ import pytest
 
 from rpca_map_cleaner import Grid, clean, load_map, save_map
 from rpca_map_cleaner.cli.main import main
+from rpca_map_cleaner.evidence.pictures.cleaner import HISTORY
 from rpca_map_cleaner.sim import buildings, pictures, routes
 from rpca_map_cleaner.sim.lidar import sweeps
 
@@ -121,14 +122,35 @@ def test_several_maps_keep_apart_and_outlast_a_bad_one(run, room):
     assert len(json.loads(run("a/map.yaml b/map.yaml -o out --json"))) == 2
 
 
-@pytest.mark.parametrize("channels", [1, 4], ids=["white on black", "paint on a clear layer"])
-def test_protect(run, channels):
-    mask = np.zeros((100, 120, channels), np.uint8)
-    mask[50:, :, -1] = 255  # the picture's lower half
+def test_a_folder_may_have_a_dot_in_its_name(run, room):
+    save_map(room, "other.yaml")
+    run("map.yaml other.yaml -o maps.v2")
+    Path("maps.v2/map.yaml").unlink()
+    run("map.yaml -o maps.v2")
+    assert load_map("maps.v2/map.yaml") == load_map("maps.v2/other.yaml")
+
+
+@pytest.mark.parametrize(
+    ("paper", "paint"),
+    [([0], [255]), ([0, 0, 0, 255], [255] * 4), ([0] * 4, [0, 0, 0, 255])],
+    ids=["white on black", "the same with alpha", "paint on a clear layer"],
+)
+def test_protect(run, paper, paint):
+    mask = np.full((100, 120, len(paper)), paper, np.uint8)
+    mask[50:] = paint  # the picture's lower half
     cv2.imwrite("mask.png", mask)
     assert "6,000 cells protected" in run("map.yaml -o clean.yaml --protect mask.png")
     cells = load_map("clean.yaml").cells
     assert (cells[LOW_SPECK], cells[HIGH_SPECK]) == (100, 0)
+
+
+@pytest.mark.parametrize(
+    ("shape", "shade", "cause"),
+    [((10, 20), 255, "is 20 x 10, but the map 120 x 100"), ((100, 120), 0, "protects nothing")],
+)
+def test_a_mask_that_cannot_be_meant_is_refused(run, shape, shade, cause):
+    cv2.imwrite("mask.png", np.full(shape, shade, np.uint8))
+    assert cause in run("map.yaml -o a.yaml --protect mask.png", code=1)
 
 
 def test_straighten_prints_the_transform(run):
@@ -180,6 +202,9 @@ def test_never_writes_over_an_input(run, words):
         ("map.yaml -o a.yaml --write-bag copy", "needs a bag"),
         ("map.pgm -o a.yaml --resolution 0", "resolution must be from"),
         ("map.yaml map.pgm -o a.yaml", "-o names a folder"),
+        ("map.yaml gone.yaml -o out --write-bag copy", "with several inputs"),
+        ("map.yaml gone.yaml -o out --trajectory poses", "with several inputs"),
+        ("map.pgm -o a.yaml --picture scan", "map.pgm: the picture is not a rendered scan"),
     ],
     ids=lambda value: value[:30],
 )
@@ -190,15 +215,32 @@ def test_bad_input_gets_one_line(run, words, cause):
     assert not list(Path().rglob("a.*"))
 
 
-def test_rendered_scans_are_told_from_maps(run):
+def test_rendered_scans_are_told_from_maps(run, caplog):
     write_frames(6)
     assert "rendered scans," in run("frames -o a.yaml")
     assert "rendered scan," in run("frames/0.png -o a.yaml")
+    assert "the view moves" not in caplog.text
     assert "map image," in run("frames/0.png -o a.yaml --picture map")
+    cv2.imwrite("walls.png", np.minimum(cv2.imread("frames/0.png"), 205))  # the grey of unknown
+    assert "map image," in run("walls.png -o a.yaml")
     plan = np.where(cv2.imread("map.pgm", cv2.IMREAD_GRAYSCALE) == 0, 0, 255).astype(np.uint8)
     plan[20:80:5, 20:100:9] = 0
     cv2.imwrite("plan.png", plan)
     assert "map image," in run("plan.png -o a.yaml")
+
+
+def test_of_a_view_that_moves_only_the_last_picture_is_used(run, caplog):
+    write_frames(5)
+    cv2.imwrite("frames/5.png", np.rot90(cv2.imread("frames/4.png")))
+    assert "rendered scan," in run("frames -o a.yaml")
+    assert "the view moves" in caplog.text
+
+
+def test_of_a_long_stream_the_end_is_used(run):
+    Path("frames").mkdir()
+    for index in range(HISTORY + 1):
+        cv2.imwrite(f"frames/{index}.png", 255 * np.eye(30, dtype=np.uint8))
+    assert f"last {HISTORY} rendered scans" in run("frames -o a.yaml")
 
 
 def test_frames_of_unequal_size(run):

@@ -15,7 +15,7 @@ from rpca_map_cleaner.cleaning.masks import grow
 from rpca_map_cleaner.cleaning.straighten import turned
 from rpca_map_cleaner.cli.main import main
 from rpca_map_cleaner.evidence.source import Source
-from rpca_map_cleaner.formats.maps import Stage
+from rpca_map_cleaner.formats.maps import Stage, stage_of
 from rpca_map_cleaner.formats.shades import to_shades
 from rpca_map_cleaner.gazebo.heightmap import sample_heights
 from rpca_map_cleaner.gazebo.solids import interiors
@@ -94,6 +94,7 @@ def test_the_map_is_finished_unless_asked_otherwise(export, tmp_path):
             True
         ) == 1
         assert load_map(tmp_path / "out/map.yaml") == grid
+        assert stage_of(tmp_path / "out/map.yaml").finished == (not flags)
     assert set(contents(tmp_path / "out")) == {"world.sdf", "walls.stl", "map.yaml", "map.pgm"}
 
 
@@ -136,13 +137,41 @@ def test_it_takes_the_flags_of_clean_and_says_what_it_changed(tmp_path, monkeypa
     assert start_of(tmp_path / "out") == [-1, -2.5, 3]
 
 
+def test_the_summary_is_of_the_map_and_the_robot_of_the_world(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    save_map(hall(), "hall.yaml")
+    assert not main(["export", "hall.yaml", "-o", "out", "--no-clean", "--json", "--robot"])
+    summary, grid = json.loads(capsys.readouterr().out), load_map(tmp_path / "out/map.yaml")
+    assert (summary["height"], summary["width"]) == grid.cells.shape
+    assert [summary["start"][key] for key in ("x", "y", "yaw")] == pytest.approx(
+        start_of(tmp_path / "out")
+    )
+
+
+@pytest.mark.parametrize(
+    ("flag", "advice"),
+    [
+        ("--gazebo=classic", ["gazebo out/world.sdf"]),
+        ("--robot", ["gz sim -r out/world.sdf", "ros2 launch rpca_map_cleaner gazebo.launch.py"]),
+        ("--model", []),
+    ],
+)
+def test_it_says_how_to_open_the_world(tmp_path, monkeypatch, capsys, flag, advice):
+    monkeypatch.chdir(tmp_path)
+    save_map(hall(), "hall.yaml")
+    assert not main(["export", "hall.yaml", "-o", "out", "--no-clean", flag])
+    for line, words in zip(capsys.readouterr().out.splitlines()[2:], advice, strict=True):
+        assert words in line
+
+
 def test_a_finished_map_stays_as_it_is_until_it_is_painted_on(export, tmp_path):
     save_map(hall(), tmp_path / "hall.yaml")
     (tmp_path / "speck.yaml").write_text("edits: [keep: [[1, -2.5], [3, -2.5], [2, -1]]]")
     final, flags = tmp_path / "final.yaml", [f"--edits={tmp_path}/speck.yaml", "--finish"]
     assert main(["clean", str(tmp_path / "hall.yaml"), "-o", str(final), *flags]) == 0
-    assert not export(final)
-    assert load_map(tmp_path / "out/map.yaml") == load_map(final)
+    for flags in ([], ["--finish", "--robot-radius=0.2"]):
+        assert not export(final, *flags)
+        assert load_map(tmp_path / "out/map.yaml") == load_map(final)
     assert not export(final, "--max-speck=0.2")
     assert load_map(tmp_path / "out/map.yaml") != load_map(final)
     cv2.imwrite(str(tmp_path / "final.pgm"), to_shades(hall().cells))
@@ -163,8 +192,8 @@ def test_a_finished_map_is_cleaned_again_only_for_a_report_or_edits(export, tmp_
     )
     assert not export(final, f"--report={tmp_path}/report.png")
     assert contents(tmp_path / "out") == contents(tmp_path / "a")
-    top = cv2.imread(str(tmp_path / "report.png"), cv2.IMREAD_GRAYSCALE)[50:500]
-    assert np.array_split(top, 3, axis=1)[1].min() < 50  # L holds the walls
+    top = cv2.imread(str(tmp_path / "report.png"), cv2.IMREAD_GRAYSCALE)[50:300]
+    assert np.array_split(top, 3, axis=1)[1][:, 50:-50].min() < 50  # L holds the walls
     (tmp_path / "edits.yaml").write_text("edits: [wall: [[0, -2], [1, -2]]]")
     assert not export(final, f"--edits={tmp_path}/edits.yaml")
     assert load_map(tmp_path / "out/map.yaml") != hall()
@@ -180,9 +209,31 @@ def test_a_reviewed_map_is_finished_with_its_edits(export, tmp_path):
     exported = load_map(tmp_path / "out/map.yaml")
     assert (exported.cells[160, 280], open_share(exported)) == (FREE, 0)
     assert load_map(tmp_path / "out/map_keepout.yaml").cells.any()
+    (tmp_path / "none.yaml").write_text("edits: []")
+    assert not export(paths[0], f"--edits={tmp_path}/none.yaml")
+    assert not load_map(tmp_path / "out/map_keepout.yaml").cells.any()
     save_map(hall(), paths[0])  # another map of that name, which those edits are not for
     assert not export(paths[0])
     assert load_map(tmp_path / "out/map.yaml").cells[160, 280] == UNKNOWN
+
+
+@pytest.mark.parametrize("flags", [[], ["--edits=a_edits.yaml", "--straighten"]])
+def test_edits_beside_a_map_that_are_not_its_own_are_left(export, tmp_path, monkeypatch, flags):
+    monkeypatch.chdir(tmp_path)
+    save_map(room(), "room.yaml")
+    (tmp_path / "a_edits.yaml").write_text("edits: [keepout: [[2, -1], [3, -1], [3, 0]]]")
+    assert not main(["clean", "room.yaml", "-o", "a.yaml", *flags])
+    assert not export("a.yaml")
+    assert not (tmp_path / "out/map_keepout.yaml").exists()
+
+
+def test_a_review_that_erased_the_walls_it_began_with_still_applies(export, tmp_path):
+    paths = tmp_path / "final.yaml", tmp_path / "final_edits.yaml"
+    edits = [{"floor": [[-5, -4], [1, -4], [1, 4], [-5, 4]]}]
+    Workbench("hall", Source(hall()), NO_EDITS, *paths).save(
+        {"edits": edits, "settings": {}, "revision": ""}
+    )
+    assert not export(paths[0])
 
 
 def test_the_map_of_a_turned_origin_has_no_yaw_and_lies_on_the_walls(export, tmp_path):
@@ -290,6 +341,11 @@ def test_an_earlier_export_is_no_leave_to_replace_other_files(export, tmp_path):
     assert "two results" in export(room(), "--format=heightmap", f"--report={folder}/normal.png")
     (folder / "map.yaml").write_text("amcl: mine")
     assert "is not a map" in export(room(), "--no-clean")
+
+
+def test_the_report_of_an_export_replaces_only_a_report(export, tmp_path):
+    (tmp_path / "photo.png").write_text("mine")
+    assert "is not a report" in export(room(), f"--report={tmp_path}/photo.png")
 
 
 def test_an_export_that_was_killed_before_its_world_can_be_repeated(export, tmp_path):

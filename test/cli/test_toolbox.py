@@ -80,14 +80,22 @@ def test_decompose_admits_an_unfinished_solve(run):
     assert "NOT converged after 2" in run("decompose matrix.npy -o out --max-iterations 2")
 
 
-@pytest.mark.parametrize(("name", "shape"), [("frames", (3, 24, 40)), ("matrix.npy", (50, 3))])
-def test_decompose_by_pca(run, name, shape):
+@pytest.mark.parametrize(
+    ("name", "mean", "modes"), [("frames", (24, 40), (3, 24, 40)), ("matrix.npy", (50,), (50, 3))]
+)
+def test_decompose_by_pca(run, name, mean, modes):
     assert "3 modes" in run(f"decompose {name} -o out --method pca --components 3")
-    assert np.load("out/modes.npy").shape == shape
+    assert (np.load("out/mean.npy").shape, np.load("out/modes.npy").shape) == (mean, modes)
     assert np.load("out/scores.npy").shape[1] == 3
     assert is_drawn("out/figure.png")
 
 
+def test_pca_keeps_most_of_the_variance_by_default(run):
+    line = "decompose matrix.npy -o out --method pca"
+    assert run(line) == run(f"{line} --share 0.95") != run(f"{line} --share 1")
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("method", ["rpca", "pca"])
 def test_decompose_takes_a_blank_picture(run, tmp_path, method):
     save(tmp_path / "blank.png", np.zeros((5, 5), np.uint8))
@@ -95,10 +103,10 @@ def test_decompose_takes_a_blank_picture(run, tmp_path, method):
     assert not np.load("out/low_rank.npy").any()
 
 
-def test_decompose_sends_map_users_to_clean(capsys):
+def test_an_input_taken_for_the_noise_level_gets_a_hint(capsys):
     with pytest.raises(SystemExit):
-        main(["decompose", "--help"])
-    assert "rpca-map clean" in " ".join(capsys.readouterr().out.split())
+        main(["decompose", "--noise", "matrix.npy", "-o", "out"])
+    assert "put INPUT before this flag" in capsys.readouterr().err
 
 
 def test_embed_draws_the_frames(run):
@@ -123,6 +131,7 @@ def test_recognize_tells_places_from_new_ones_and_from_other_pictures(run, tmp_p
     lines = run("recognize places a.png b.png $c^$.png --figure match.png").splitlines()
     answers = [line.partition(" (")[0] for line in lines]
     assert answers == ["a.png: lab", "b.png: unknown", "$c^$.png: not of this kind"]
+    assert "(nearest " in lines[1]
     assert is_drawn("match.png")
 
 
@@ -133,9 +142,11 @@ def test_recognize_tells_places_from_new_ones_and_from_other_pictures(run, tmp_p
         ("decompose frames -o out --every 0", "--every"),
         ("decompose frames -o out --size 0", "--size"),
         ("embed frames -o frames/3.png", "would overwrite the input"),
-        ("embed frames -o plot.txt", ".png, .svg or .pdf"),
+        ("embed unread -o plot.txt", ".png, .svg or .pdf"),
+        ("embed frames --neighbours 18", "frames: neighbours must be"),
         ("recognize frames frames/0.png", "no sub-folders"),
-        ("recognize . frames/0.png", "two labels or more"),
+        ("recognize . frames/0.png", ".: a gallery needs two labels or more"),
+        ("recognize --figure a.png ." + " frames/0.png" * 13, "at most 12 queries"),
         ("recognize . frames/0.png --figure frames/1.png", "would overwrite the input"),
     ],
 )
@@ -187,6 +198,7 @@ def test_an_old_rosbags_gets_a_hint_that_upgrades_it_and_holds_numpy(tmp_path):
     assert f"{sys.executable} -m pip install 'rosbags>=0.11.7' numpy=={np.__version__}" in hint
 
 
-def test_a_shorter_run_is_not_mixed_with_earlier_frames(run):
+def test_a_shorter_run_is_not_mixed_with_earlier_frames(run, tmp_path):
+    save(tmp_path / "out/2024.png", BACKGROUND)  # not among the frames, so not in the way
     run("decompose frames -o out")
     assert "left from a run with more frames" in run("decompose frames --every 2 -o out", code=1)

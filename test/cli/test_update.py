@@ -3,7 +3,7 @@
 import json
 import math
 import shutil
-from itertools import permutations
+from itertools import permutations, product
 from pathlib import Path
 
 import cv2
@@ -12,10 +12,12 @@ import pytest
 from scenes import Scene
 
 from rpca_map_cleaner import Grid, load_map, save_map
-from rpca_map_cleaner.cleaning.edits.entries import NO_EDITS
+from rpca_map_cleaner.cleaning.edits.entries import NO_EDITS, Edits
+from rpca_map_cleaner.cleaning.edits.fingerprint import fingerprint_of
 from rpca_map_cleaner.cleaning.masks import grow
 from rpca_map_cleaner.cli.main import main
 from rpca_map_cleaner.evidence.source import Source
+from rpca_map_cleaner.formats.edits import encode_edits
 from rpca_map_cleaner.grid import FREE, OCCUPIED, UNKNOWN
 from rpca_map_cleaner.review.workbench import Workbench
 
@@ -65,6 +67,7 @@ def test_the_result_has_the_frame_of_the_base_and_the_changes_of_the_visit(run):
     assert (out.resolution, out.origin) == (wanted.resolution, wanted.origin)
     assert (out.cells == wanted.cells)[~grow(wanted.cells == OCCUPIED)].all()
     assert (places(summary["appeared"]), places(summary["went"])) == ([CRATE], [CHEST])
+    assert summary["keepout"] is None
     (pose,) = summary["transforms"]
     assert pose["yaw"] == pytest.approx(-math.radians(TURN), abs=0.005)
     assert abs(complex(pose["x"], pose["y"]) + (3 - 7j) * np.exp(1j * pose["yaw"])) < 0.05
@@ -76,6 +79,16 @@ def test_the_summary_and_the_report_show_each_change(run):
     assert "1 went:\n    1.2 m long at (-2.0, 1.0)" in text
     assert len(np.unique(cv2.imread("changes.png").reshape(-1, 3), axis=0)) > 5
     assert "nothing appeared, and nothing went" in run("base.yaml base.yaml -o out.yaml")
+
+
+def test_a_long_list_of_changes_is_cut_short(run):
+    new = load_map("base.yaml")
+    for row, column in product((110, 135, 185), (170, 185, 200, 240)):
+        new.cells[row : row + 6, column : column + 6] = OCCUPIED
+    save_map(new, "new.yaml")
+    text = run("base.yaml new.yaml -o out.yaml")
+    assert text.count("m long") == 10
+    assert "and 2 smaller" in text
 
 
 def test_later_visits_win_and_the_permanent_map_has_neither(run):
@@ -96,9 +109,23 @@ def test_edits_win_over_the_visit_and_give_their_mask(run):
     assert (at("out.yaml", -3.5, 2), at("out.yaml", 2.4, -1.5)) == (OCCUPIED, FREE)
     assert not summary["appeared"]
     assert at(summary["keepout"], 0.8, 1.2) == OCCUPIED
+    assert "keep-outs in out_keepout.yaml" in run(
+        "base.yaml new.yaml -o out.yaml --edits edits.yaml"
+    )
+    assert not Path("out_edits.yaml").exists()  # only the base's own are handed on
 
 
-def test_a_wall_drawn_in_review_outlasts_every_update(run):
+def test_edits_of_another_frame_are_refused(run, capsys):
+    Path("edits.yaml").write_bytes(
+        encode_edits(Edits(fingerprint=fingerprint_of(load_map("new.yaml"))))
+    )
+    message = run("base.yaml new.yaml -o out.yaml --edits edits.yaml", code=1)
+    assert "base.yaml: the edits do not fit" in message
+    assert main(["export", "base.yaml", "-o", "out", "--edits", "edits.yaml"]) == 1
+    assert "base.yaml: the edits do not fit" in capsys.readouterr().err
+
+
+def test_a_wall_drawn_in_review_outlasts_every_update(run, caplog):
     drawn = {"edits": [{"wall": [[-4, -2], [-3, -2]]}], "settings": {}, "revision": ""}
     paths = Path("final.yaml"), Path("final_edits.yaml")
     Workbench("flat", Source(load_map("base.yaml")), NO_EDITS, *paths).save(drawn)
@@ -110,6 +137,7 @@ def test_a_wall_drawn_in_review_outlasts_every_update(run):
     Path("other_edits.yaml").write_text("mine")
     run("final.yaml new.yaml -o other.yaml")
     assert Path("other_edits.yaml").read_text() == "mine"
+    assert "other_edits.yaml: holds other edits" in caplog.text
     paths[1].unlink()
     run("final.yaml new.yaml -o bare.yaml")
     assert at("bare.yaml", -3.5, -2) == FREE  # no visit can tell it from furniture that went
@@ -132,6 +160,15 @@ def test_an_ambiguous_visit_writes_nothing_until_it_has_a_pose(run):
     assert not Path("out.yaml").exists()
     (pose,) = run("room.yaml room.yaml -o out.yaml --pose -0.3 0.2 -3 --json")["transforms"]
     assert abs(pose["yaw"]) == pytest.approx(math.pi, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("poses", "turns"), [("--pose 0 0 3", [1, 1]), ("--pose 0 0 3 --pose 0 0 0", [1, 0])]
+)
+def test_a_pose_is_given_for_all_visits_or_for_each(run, poses, turns):
+    save_map(Grid(Scene(side=6).room(-2, -1, 2, 1).cells, 0.05, (-3, -3, 0)), "room.yaml")
+    found = run(f"room.yaml room.yaml room.yaml -o out.yaml {poses} --json")["transforms"]
+    assert [abs(pose["yaw"]) / math.pi for pose in found] == pytest.approx(turns, abs=0.01)
 
 
 @pytest.mark.parametrize(
