@@ -16,11 +16,11 @@ from launch.substitutions import LaunchConfiguration, PathJoinSubstitution
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 from launch_ros.substitutions import FindPackageShare
-from rclpy.exceptions import NameValidationException
 from rclpy.validate_namespace import validate_namespace
 from rclpy.validate_topic_name import validate_topic_name
 
 from ..errors import InputError, MissingExtraError
+from .parameters import path_of
 from .settings import NodeSettings
 
 Number = TypeVar("Number", int, float)
@@ -78,17 +78,14 @@ class Arguments:
 
     def path(self, name: str) -> Path:
         """Return a path that exists. A shell leaves the ~ in `name:=~/x` as it is."""
-        if not (path := Path(self[name]).expanduser().absolute()).exists():
+        if not (path := path_of(self[name]).absolute()).exists():
             raise InputError(f"{name}: {path} does not exist")
         return path
 
 
 def description(start: Callable[[Arguments], list[Action]], own: Declared) -> LaunchDescription:
     """Declare a file's `own` arguments, then the cleaner's others, and run what `start` returns."""
-    declared = {
-        **own,
-        **{name: each for name, each in CLEANER_ARGUMENTS.items() if name not in own},
-    }
+    declared = {**own, **CLEANER_ARGUMENTS, **own}  # its own come first, and win
     declarations = [
         DeclareLaunchArgument(name, default_value=default, description=purpose)
         for name, (default, purpose) in declared.items()
@@ -101,14 +98,14 @@ def require(package: str, how: str = "") -> Path:
     """Return the prefix of an installed package, or else say how to install it."""
     try:
         return Path(get_package_prefix(package))
-    except (PackageNotFoundError, ValueError) as error:
+    except PackageNotFoundError as error:
         how = how or apt_hint(package)
         raise MissingExtraError(f"the package {package} is not installed; {how}") from error
 
 
 def apt_hint(package: str) -> str:
     """Say how to install a ROS package."""
-    return f"run: sudo apt install ros-{DISTRO or '$ROS_DISTRO'}-{package.replace('_', '-')}"
+    return f"run: sudo apt install ros-$ROS_DISTRO-{package.replace('_', '-')}"
 
 
 def node(
@@ -127,12 +124,9 @@ def node(
         raise InputError(f"{package} has no executable {executable}, only: {', '.join(installed)}")
     topics = [(topic, arguments[f"{topic}_topic"]) for topic in TOPICS]
     topics += [(f"/tf{end}", arguments["tf_topic"] + end) for end in ("", "_static")]
-    try:
-        validate_namespace("/" + arguments["namespace"].removeprefix("/"))
-        for _, name in topics:
-            validate_topic_name(name)
-    except NameValidationException as error:
-        raise InputError(str(error)) from error
+    validate_namespace("/" + arguments["namespace"].removeprefix("/"))
+    for _, name in topics:
+        validate_topic_name(name)
     # With a type, a text such as "1" or "on" stays a text.
     typed = {
         name: ParameterValue(value, value_type=type(value)) for name, value in parameters.items()

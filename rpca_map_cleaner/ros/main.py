@@ -40,7 +40,6 @@ def _run(name: str, module: str, starter: str) -> None:
     except MapCleanerError as error:
         sys.exit(f"{name}: {error}")
     # A solve cannot be interrupted, and Python's own exit can crash while one is inside OpenCV.
-    sys.stdout.flush()
     os._exit(0)
 
 

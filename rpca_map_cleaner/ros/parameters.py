@@ -1,8 +1,10 @@
 """ROS parameters made from declared settings."""
 
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from difflib import get_close_matches
+from pathlib import Path
 from typing import TypeVar, cast
 
 from rcl_interfaces.msg import (
@@ -55,6 +57,11 @@ class Parameters:
             self._groups.update(changed)
             self._on_change(set(changed))
         return SetParametersResult(successful=True)
+
+
+def path_of(value: str) -> Path:
+    """Return the path that a parameter names. Path's own `expanduser` raises at `~maps/x`."""
+    return Path(os.path.expanduser(value))  # noqa: PTH111
 
 
 def _report_unknown(node: Node) -> str:

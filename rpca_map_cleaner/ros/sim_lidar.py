@@ -3,7 +3,6 @@
 import math
 import time
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 from nav_msgs.msg import OccupancyGrid
@@ -22,7 +21,7 @@ from ..sim.world import World
 from ..transforms import Rigid, Transform
 from .clock import steady_timer
 from .messages import grid_message, header_message, image_message, scan_message, tf_message
-from .parameters import Parameters
+from .parameters import Parameters, path_of
 from .settings import SimSettings
 from .topics import LATCHED, STATIC_TF, TF
 
@@ -39,7 +38,7 @@ class SimLidar:
 
     def __init__(self, node: Node) -> None:
         self._settings = settings = Parameters(node, [SimSettings])[SimSettings]
-        path = Path(settings.world).expanduser()
+        path = path_of(settings.world)
         self._world = world = World.from_grid(load_map(path)) if settings.world else office()
         speed = settings.speed
         self._route = tour(world, speed) if speed else Route.standing(open_spot(world))

@@ -36,11 +36,11 @@ class Status:
         if now < self._next_report:
             return
         self._next_report = now + REPORT_PERIOD
-        if problem and problem != self._problem:
-            self.warn(problem)
-        if self._problem != problem:
+        if problem != self._problem:
             self._warnings.pop(self._problem, None)
-        self._problem = problem
+            self._problem = problem
+            if problem:
+                self.warn(problem)
         trouble = problem or next(reversed(self._warnings), "")
         self._warnings = {text: end for text, end in self._warnings.items() if end > now}
         status = DiagnosticStatus(

@@ -31,6 +31,7 @@ pytest.importorskip("ros2launch")
 
 PACKAGE = "rpca_map_cleaner"
 CHECKOUT = Path(__file__).parents[2]
+HAS_SLLIDAR = "AMENT_PREFIX_PATH" in os.environ and "sllidar_ros2" in get_packages_with_prefixes()
 
 
 @pytest.fixture
@@ -131,13 +132,20 @@ def test_lidar_starts_the_named_driver_and_cleans_its_scans(rig, launch):
         (f"lidar.launch.py driver_package:={PACKAGE}", "no executable rplidar_composition, only"),
         ("lidar.launch.py serial_baudrate:=fast", "serial_baudrate must be"),
         ("sim.launch.py rviz:=maybe", "rviz must be true or false"),
-        ("sim.launch.py namespace:=my-robot", "namespace"),
+        # The namespace is checked with the arguments, not when its node starts after Nav2's.
+        ("sim.launch.py namespace:=my-robot rviz:=maybe", "Invalid namespace"),
         ("sim.launch.py scan_topic:=my-scan", "topic name"),
         ("sim.launch.py input:=scans", "input must be one of"),
-        ("sim.launch.py params_file:=absent.yaml", "absent.yaml does not exist"),
+        ("sim.launch.py params_file:=~absent.yaml", "absent.yaml does not exist"),
         ("replay.launch.py bag:=absent", "absent does not exist"),
         ("update.launch.py base_map:=absent.yaml", "absent.yaml does not exist"),
+        ("update.launch.py", "missing required argument 'base_map'"),
         ("gazebo.launch.py world:=~", "no such world"),
+        pytest.param(
+            "lidar.launch.py driver_package:=sllidar_ros2",
+            "build .*Slamtec",
+            marks=pytest.mark.skipif(HAS_SLLIDAR, reason="the driver is installed"),
+        ),
         pytest.param(
             "sim.launch.py rviz:=true",
             "apt install ros-.*-rviz2",
