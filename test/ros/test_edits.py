@@ -58,8 +58,9 @@ def test_the_node_follows_its_edits_file_through_good_and_bad(rig, start_cleaner
     expect(elsewhere)
     cleaner.wait_for_warning("do not fit")
 
+    write(path, ZONE)
     send(ROOM)
-    expect(ROOM, other)
+    expect(ROOM, ZONE)
     assert cleaner.set(edits="").successful
     expect(ROOM)
 

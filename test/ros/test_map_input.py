@@ -1,5 +1,7 @@
 import math
 import signal
+import subprocess
+import sys
 from array import array
 from functools import cache
 from pathlib import Path
@@ -14,15 +16,17 @@ from rcl_interfaces.srv import DescribeParameters
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from ros_rig import figure
 from rosgraph_msgs.msg import Clock
+from std_srvs.srv import Trigger
 from tf2_msgs.msg import TFMessage
 
 from rpca_map_cleaner import Grid, Settings, clean, load_map, save_map
 from rpca_map_cleaner.cleaning.straighten import turned
+from rpca_map_cleaner.formats.maps import stage_of
 from rpca_map_cleaner.formats.messages import grid_from_message
 from rpca_map_cleaner.grid import Pose
 from rpca_map_cleaner.reports.changes import open_share
 from rpca_map_cleaner.ros.messages import grid_message, header_message
-from rpca_map_cleaner.ros.sandbox import TIMEOUT
+from rpca_map_cleaner.ros.sandbox import TIMEOUT, stop
 from rpca_map_cleaner.ros.settings import CLEANER_GROUPS
 from rpca_map_cleaner.ros.topics import LATCHED
 from rpca_map_cleaner.sim.buildings import office
@@ -53,6 +57,8 @@ def test_a_map_latched_before_the_start_is_cleaned_as_the_library_does(rig, star
     as_probabilities = np.select([cells == 100, cells == 0], [80, 10], -1)
     sent = message_of(Grid(as_probabilities, np.float32(1 / 30), (1.5, -2.25, 0.7)))
     sent.info.origin.position.z = 3.0
+    turn = sent.info.origin.orientation
+    turn.z, turn.w = -turn.z, -turn.w  # the same heading
     rig.node.create_publisher(OccupancyGrid, "map", LATCHED).publish(sent)
     cleaner = start_cleaner()
 
@@ -138,6 +144,7 @@ def test_parameters_are_described_checked_and_applied_live(rig, start_cleaner):
     described = rig.call("map_cleaner/describe_parameters", DescribeParameters, names=[*declared])
     for descriptor, declaration in zip(described.descriptors, declared.values(), strict=True):
         assert declaration.help in descriptor.description
+        assert descriptor.description.endswith(f"({declaration.unit})") or not declaration.unit
         spans = [(span.from_value, span.to_value) for span in descriptor.floating_point_range]
         assert spans == ([declaration.limits] if isinstance(declaration.default, float) else [])
 
@@ -161,14 +168,49 @@ def test_finishing_can_be_turned_on_when_mapping_is_over(start_cleaner):
     assert cleaner.set(finish=True).successful
     finished = wait_until_cleaned(cleaner, noisy_map(), Settings(max_speck=0.1, finish=True))
     assert open_share(grid_from_message(live)) > open_share(grid_from_message(finished)) == 0
+    assert stage_of(Path(cleaner.call("save").message)).finished
+    assert cleaner.call("export").success
 
 
-@pytest.mark.parametrize("wrong", [{"robot_radius": 50.0}, {"input": "sonar"}])
-def test_a_wrong_parameter_at_start_gets_one_line(rig, tmp_path, wrong):
+@pytest.mark.parametrize(
+    ("node", "wrong"),
+    [
+        ("map_cleaner", {"robot_radius": 50.0}),
+        ("map_cleaner", {"input": "sonar"}),
+        ("sim_lidar", {"world": "~worlds/a.yaml"}),
+        ("world_map", {"map": "~maps/a.yaml"}),
+    ],
+)
+def test_a_wrong_parameter_at_start_gets_one_line(rig, tmp_path, node, wrong):
     with (tmp_path / "log").open("wb") as log:
-        assert rig.start("map_cleaner", parameters=wrong, log=log).wait(60) == 1
+        assert rig.start(node, parameters=wrong, log=log).wait(60) == 1
     (line,) = (tmp_path / "log").read_text().splitlines()
     assert next(iter(wrong)) in line
+
+
+@pytest.mark.usefixtures("rig")
+def test_a_node_leaves_the_other_cores_alone(monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    program = (
+        "import atexit, cv2, os; cv2.setNumThreads(4);"
+        "atexit.register(lambda: print(cv2.getNumThreads(), os.environ['OMP_NUM_THREADS']));"
+        "from rpca_map_cleaner.ros.main import world_map; world_map()"  # which finds no map
+    )
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert done.stdout.split() == ["1", "1"]
+
+
+@pytest.mark.usefixtures("rig")
+def test_without_ros_a_node_says_what_to_source(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")  # so that it needs no OpenCV first
+    program = (
+        "import os, sys; from rpca_map_cleaner.ros.main import map_cleaner;"
+        "sys.path = [each for each in sys.path if not os.path.isdir(each + '/rclpy')];"
+        "map_cleaner()"
+    )
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    (line,) = done.stderr.splitlines()
+    assert "source its setup.bash" in line
 
 
 def test_save_never_overwrites_and_survives_a_bad_folder(start_cleaner, tmp_path):
@@ -215,12 +257,26 @@ def test_the_node_answers_and_stops_in_the_middle_of_a_solve(start_cleaner, how)
     assert cleaner.process.wait(TIMEOUT) == 0
 
 
+def test_ctrl_c_lets_the_exports_finish(rig, start_cleaner):
+    cleaner = start_cleaner()
+    cleaner.connect(OccupancyGrid, "map", LATCHED).publish(message_of(noisy_map()))
+    rig.wait("a map", lambda: cleaner.maps)
+    client = rig.node.create_client(Trigger, "map_cleaner/export")
+    rig.wait("the service", client.service_is_ready)
+    answers = [client.call_async(Trigger.Request()) for _ in range(8)]
+    rig.wait("the third world", answers[2].done)  # by now the node has heard them all
+    assert stop(cleaner.process) == 0
+    assert len(list(cleaner.output_dir.glob("*/world.sdf"))) == len(answers)
+
+
 def test_a_misspelt_parameter_is_reported_with_the_name_that_was_meant(start_cleaner):
-    cleaner = start_cleaner(robot_raduis=0.3)
+    cleaner = start_cleaner(robot_raduis=0.3, wheel_base=0.2, **{"qos_overrides.depth": 1})
     cleaner.connect(OccupancyGrid, "map", LATCHED).publish(message_of(noisy_map()))
     cleaner.wait_for_warning(
         "robot_raduis is unknown, so it has no effect; did you mean robot_radius"
     )
+    assert "wheel_base is unknown, so it has no effect\n" in cleaner.log
+    assert "qos_overrides" not in cleaner.log
 
 
 def test_world_map_serves_an_upright_map_and_its_frame(rig, tmp_path):

@@ -6,6 +6,7 @@ from itertools import islice
 import numpy as np
 import pytest
 from diagnostic_msgs.msg import DiagnosticStatus
+from nav_msgs.msg import OccupancyGrid
 from rclpy.qos import qos_profile_sensor_data
 from ros_rig import Robot, drive, figure, record
 from sensor_msgs.msg import LaserScan
@@ -126,6 +127,7 @@ def test_the_map_moves_to_the_map_frame_and_a_loop_closure_is_reported(start_cle
     assert "input: map" not in cleaner.log
     robot.play(with_slam(Rigid((51, 0, 0))))
     cleaner.wait_for_log("input: map")
+    assert any("[WARN]" in line and "input: map" in line for line in cleaner.log.splitlines())
     robot.wait_for_map("map")
 
 
@@ -136,6 +138,10 @@ def test_a_carried_lidar_gets_one_link_to_a_leaf_frame(rig, start_cleaner):
     assert (robot.wait_for_map("map_cleaner_map").cells == 100).sum() > 400
     links = {(t.header.frame_id, t.child_frame_id) for tf in heard for t in tf.transforms}
     assert links == {("laser", "map_cleaner_map")}
+    robot.play([(None, robot.sent[-1])])
+    cleaner.next_report()
+    stamps = [stamp_seconds(tf.transforms[0].header) for tf in heard]
+    assert len(stamps) == len(set(stamps))  # tf2 warns of a stamp that it gets twice
 
 
 def test_two_lidars_make_one_map_and_keep_their_own_topics(rig, start_cleaner):
@@ -225,3 +231,10 @@ def test_the_simulated_lidar_drives_through_a_map_file(rig, start_cleaner, tmp_p
     walls = found.to_world(np.argwhere(found.cells == 100)[:, ::-1] + 0.5)
     corners = np.percentile(walls, [5, 95], axis=0)
     assert corners == pytest.approx(np.array([[30.1, -19.9], [36.1, -15.9]]), abs=0.2)
+
+
+def test_the_simulated_lidar_drives_and_maps_also_in_slow_motion(rig):
+    rig.start("sim_lidar", parameters={"publish_map": True, "time_factor": 0.2, "drift": 0})
+    maps, heard = rig.listen(OccupancyGrid, "map"), rig.listen(TFMessage, "/tf", TF)
+    assert rig.wait("a map", lambda: maps)[0].data.count(100) > 0
+    assert heard[0].transforms[0].transform != heard[-1].transforms[0].transform
