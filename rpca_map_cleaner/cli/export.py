@@ -64,7 +64,7 @@ def run(arguments: Namespace) -> None:
             settings,
             robot_radius=cleaning.robot_radius,
             fill=is_cleaned,
-            finished=is_cleaned and cleaning.finish,
+            finished=cleaning.finish,
             keepout=outcome.keepout,
             relief=relief,
             inputs=[file for each in read for file in input_files(each)],

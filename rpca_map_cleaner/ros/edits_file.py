@@ -1,11 +1,10 @@
 """The node's edits file, which is read again whenever it changes."""
 
-import os
-from pathlib import Path
 
 from ..cleaning.edits.entries import NO_EDITS
 from ..errors import InputError
 from ..formats.edits import load_edits
+from .parameters import path_of
 
 
 class EditsFile:
@@ -17,11 +16,11 @@ class EditsFile:
 
     def refresh(self, name: str) -> bool:
         """Look at the file `name`, and say whether `edits` have changed."""
-        path, before = Path(os.path.expanduser(name)), self.edits  # noqa: PTH111 - Path's can raise
+        path, before = path_of(name), self.edits
         try:
             status = path.stat()
-            version: object = name and (name, status.st_ino, status.st_mtime_ns, status.st_size)
-        except (OSError, ValueError):
+            version: object = (name, status.st_ino, status.st_mtime_ns, status.st_size)
+        except OSError:
             version = name
         if version != self._version:
             self._version = version

@@ -18,7 +18,7 @@ from ..formats.messages import Message
 from ..gazebo.export import export_world
 from ..gazebo.settings import ExportSettings
 from .input import Result
-from .parameters import Parameters
+from .parameters import Parameters, path_of
 from .settings import NodeSettings
 
 
@@ -101,7 +101,7 @@ class Services:
 
     def _unused_path(self, kind: str) -> Path:
         """Return a name with the time in it that nothing in `output_dir` has, with any suffix."""
-        folder = Path(self._parameters[NodeSettings].output_dir).expanduser().absolute()
+        folder = path_of(self._parameters[NodeSettings].output_dir).absolute()
         taken = {path.stem for path in folder.glob("*")}
         stem = time.strftime(f"{kind}_%Y%m%d_%H%M%S")
         names = (f"{stem}_{number}" if number > 1 else stem for number in count(1))

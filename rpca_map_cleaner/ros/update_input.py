@@ -1,7 +1,6 @@
 """`input: scan` with a `base_map`: publish that map, kept current by the scans."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -20,6 +19,7 @@ from ..tracking.planar import AT_REST
 from ..tracking.reference import Reference
 from .input import Cleaning, Result
 from .messages import header_message
+from .parameters import path_of
 from .scan_input import ScanInput
 from .settings import NodeSettings
 
@@ -71,7 +71,7 @@ class UpdateInput(ScanInput):
         return self._unread or super().problem()
 
     def _read_base(self) -> tuple[Upkeep, Edits]:
-        path = Path(self.parameters[NodeSettings].base_map).expanduser()
+        path = path_of(self.parameters[NodeSettings].base_map)
         saved, edits = load_map(path), own_edits(path) or NO_EDITS
         base = Grid(saved.cells, saved.resolution, saved.origin._replace(yaw=0.0))
         if edits.entries:

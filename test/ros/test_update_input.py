@@ -92,7 +92,7 @@ def test_a_reviewed_base_keeps_its_drawn_wall_and_hands_it_on(start_cleaner, cra
 
 
 def test_a_base_that_cannot_be_read_is_named_and_can_be_replaced(start_cleaner, tmp_path):
-    cleaner = start_cleaner(input="scan", base_map=str(tmp_path / "lost.yaml"))
+    cleaner = start_cleaner(input="scan", base_map="~nobody_here/lost.yaml")
     cleaner.wait_for_warning("base_map", "lost.yaml")
     assert not cleaner.maps
     assert "needs the parameter input" in cleaner.set(input="map").reason
