@@ -1,6 +1,5 @@
 """The node's edits file, which is read again whenever it changes."""
 
-
 from ..cleaning.edits.entries import NO_EDITS
 from ..errors import InputError
 from ..formats.edits import load_edits

@@ -102,8 +102,10 @@ class LiveTracker:
             self.reset()
 
     def _fix(self, reading: Reading) -> Fix:
-        is_due = reading.time - self._lost_at >= SEARCH_PERIOD or reading.frames.moves
-        fix = self._tracker.add(reading) if is_due else None
+        has_wheels = reading.frames.moves and not self._tracker.is_torn
+        is_due = reading.time - self._lost_at >= SEARCH_PERIOD or has_wheels
+        is_located = bool(reading.frames.world)  # then the map has its poses from TF
+        fix = self._tracker.add(reading, trusts_wheels=is_located) if is_due else None
         if fix and (fix.shows_mirror or (fix.shows_timing and reading.time - self._began < YOUNG)):
             if fix.shows_mirror:
                 self._notes.add(UPSIDE_DOWN if self._tracker.is_upside_down else UPRIGHT)

@@ -13,7 +13,6 @@ from ..errors import InputError
 from .anchoring import Trajectory, agree, filled
 from .contradictions import contradicted
 from .graph import largest_part
-from .guessing import COASTING
 from .loops import Loops, Station
 from .notes import UPSIDE_DOWN, Notes
 from .odometry import Reading
@@ -37,7 +36,7 @@ class Recording:
     """Takes readings in order. It holds the returns of three to five scans for each second."""
 
     def __init__(self, notes: Notes) -> None:
-        self._notes, self._tracker = notes, Tracker(MEMORY, can_rejoin=True)
+        self._notes, self._tracker = notes, Tracker(MEMORY)
         self._start_over()
 
     def _start_over(self) -> None:
@@ -89,9 +88,7 @@ class Recording:
         compact = replace(reading.sweep, points=reading.sweep.points.astype(np.complex64))
         reading = reading._replace(sweep=compact)
         if fix is None:
-            # After a gap that the wheels could not bridge, a later scan would fit only by chance.
-            is_torn = reading.odometry and self._tracker.seconds_to(reading) > COASTING
-            self._lost = LOST_SCANS if is_torn else self._lost + 1
+            self._lost = LOST_SCANS if self._tracker.is_torn else self._lost + 1
             self._entries.append(Entry(reading))
             return None
         is_fresh_start, self._lost = self._lost >= LOST_SCANS, 0

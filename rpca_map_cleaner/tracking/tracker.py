@@ -51,13 +51,10 @@ class Attempt(NamedTuple):
 
 
 class Tracker:
-    """Poses are in the frame of the first scan. Surfaces are remembered for `memory` metres.
+    """Poses are in the frame of the first scan. Surfaces are remembered for `memory` metres."""
 
-    One that `can_rejoin` its parts later is rather lost than placed by doubtful odometry.
-    """
-
-    def __init__(self, memory: float, *, can_rejoin: bool = False) -> None:
-        self._memory, self._can_rejoin, self._flips = memory, can_rejoin, 0
+    def __init__(self, memory: float) -> None:
+        self._memory, self._flips = memory, 0
         self.lidars: dict[str, SweepTimer] = {}
         self.start_over()
 
@@ -80,6 +77,7 @@ class Tracker:
         self.landmarks = Landmarks(self._memory)
         self.last: Reading | None = None  # that was placed
         self._odometry: Planar | None = None  # at that scan; carried on through a silence
+        self.is_torn = False  # the odometry has failed across a gap, and so counts no more
         self._unmerged: tuple[Surfaces, Planar, Sweep, Planar] | None = None
         self._keys: dict[str, tuple[Planar, float]] = {}
 
@@ -88,12 +86,12 @@ class Tracker:
         if reading.lidar not in self.lidars:
             self.lidars[reading.lidar] = SweepTimer(reading)
         driven = self._step_by_slam(reading) or self._driven(reading)
-        return self.guesser.guesses(driven, reading.rate, self.seconds_to(reading))
+        return self.guesser.guesses(driven, reading.rate, self._seconds(reading))
 
-    def add(self, reading: Reading) -> Fix | None:
+    def add(self, reading: Reading, *, trusts_wheels: bool = False) -> Fix | None:
         """Place the next scan, if it can be."""
         self.catch_up()
-        guesses, seconds = self.guesses(reading), self.seconds_to(reading)
+        guesses, seconds = self.guesses(reading), self._seconds(reading)
         lidar = self.lidars[reading.lidar]
         whole = reading.sweep.mirrored() if self.is_upside_down else reading.sweep
         sweep = without_body(whole, lidar.body.cells)
@@ -106,9 +104,10 @@ class Tracker:
         self._has_moved |= bool(found.pose.size() > KEY_METRES)
         is_telling = lidar.usual_fit and min(len(scan), len(self.landmarks.steady)) > 4 * FEWEST
         is_confirmed = found.fit >= LOST or not is_telling
-        if self._can_rejoin and is_telling and (found.fit < LOST or seconds > COASTING):
+        if seconds > COASTING and is_telling and not trusts_wheels:
             veered = 0 if self._step_by_slam(reading) else self.guesser.veer * guess.step.size(1)
             if not is_vouched_for(found, sweep, len(scan), self.landmarks.steady, veered):
+                self.is_torn = True  # or a later scan would fit by chance
                 return None
         self._move(found, guess, reading)
         rate = guess.rate if guess.is_odometry else self.guesser.rate
@@ -141,8 +140,7 @@ class Tracker:
             seen = scan.moved(skew).moved(self.pose)
             self.landmarks.add(seen, sweep.placed(self.pose, motion), self.travelled)
 
-    def seconds_to(self, reading: Reading) -> float:
-        """Return the time since the last scan that was placed."""
+    def _seconds(self, reading: Reading) -> float:
         return max(reading.time - self.last.time, 0.0) if self.last else 0.0
 
     def _odometry_at(self, reading: Reading) -> Planar | None:
@@ -155,11 +153,11 @@ class Tracker:
         if self.last is None or now is None:
             return now and AT_REST
         is_same = reading.frames.has_odometry_of(self.last.frames)
-        return self._odometry.to(now) if self._odometry and is_same else None
+        return self._odometry.to(now) if self._odometry and is_same and not self.is_torn else None
 
     def _step_by_slam(self, reading: Reading) -> Planar | None:
         """Return SLAM's step across a gap. It has had the scans that did not arrive here."""
-        is_gap = reading.frames.is_slam and self.seconds_to(reading) > COASTING
+        is_gap = reading.frames.is_slam and self._seconds(reading) > COASTING
         before = self.last.located if self.last and is_gap else None
         return before and reading.located and before.to(reading.located)
 
@@ -168,7 +166,7 @@ class Tracker:
         return bool(pose.to(self.pose).size(1) > KEY_METRES or reading.time - time > KEY_SECONDS)
 
     def _move(self, found: Match, guess: Guess, reading: Reading) -> None:
-        step, seconds = self.pose.to(found.pose), self.seconds_to(reading)
+        step, seconds = self.pose.to(found.pose), self._seconds(reading)
         if found.fit >= (LOST + GOOD) / 2:
             self.guesser.learn(step, self._driven(reading), seconds)
         if found.pinned < PINNED and (guess.is_odometry or found.pinned < HELD):
@@ -176,7 +174,7 @@ class Tracker:
             metres = SLIP * abs(step.shift) if guess.is_odometry else coasted
             self.slack = self.slack + metres * np.outer(*[found.directions[:, 0]] * 2)
         self._odometry = self._odometry_at(reading) or (self._odometry and self._odometry @ step)
-        self.pose, self.last = found.pose, reading
+        self.pose, self.last, self.is_torn = found.pose, reading, False
         self.travelled += abs(step.shift)
 
     def _best(

@@ -1,15 +1,17 @@
 """Pauses in the scans, and robots that are carried: the track is true, or is refused."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
-from scan_rig import Robot, room, shuttle
+from scan_rig import Robot, room, shuttle, standing
 from sweep_rig import CORRIDOR, HERE, ROOM, SLAM, WHEELS, reading, scanned, seen
 
 from rpca_map_cleaner.errors import InputError
 from rpca_map_cleaner.sim.lidar import Lidar
 from rpca_map_cleaner.tracking.gaps import is_possible, is_vouched_for
+from rpca_map_cleaner.tracking.live import LiveTracker, LostError
 from rpca_map_cleaner.tracking.matching import Match
 from rpca_map_cleaner.tracking.notes import Notes
 from rpca_map_cleaner.tracking.planar import AT_REST, Planar
@@ -28,9 +30,9 @@ def drive(veer=0.0, frames=WHEELS):
     ]
 
 
-def then(readings, seconds, view, step=AT_REST, *, can_rejoin=True):
+def then(readings, seconds, view, step=AT_REST):
     """Return the fix of `view`, which the wheels put a `step` on from the last of `readings`."""
-    tracker, last = Tracker(math.inf, can_rejoin=can_rejoin), readings[-1]
+    tracker, last = Tracker(math.inf), readings[-1]
     assert all(map(tracker.add, readings))
     located = last.located and last.located @ Planar(30)
     return tracker.add(
@@ -51,9 +53,8 @@ def test_scans_that_come_slowly_keep_their_odometry():
     assert robot.recorded().notes == []
 
 
-@pytest.mark.parametrize("seconds", [0.2, 20])
-def test_a_scan_that_sees_through_the_walls_is_not_placed_by_the_wheels(seconds):
-    assert then(drive(), seconds, HALL) is None
+def test_a_scan_that_sees_through_the_walls_is_not_placed_by_the_wheels():
+    assert then(drive(), 20, HALL) is None
 
 
 @pytest.mark.parametrize(("opened", "is_placed"), [(70, True), (200, False)])
@@ -66,12 +67,40 @@ def test_a_scan_with_too_few_returns_to_object_is_placed_by_any_wheels():
     assert then(drive(0.03), 20, HERE.without(np.arange(360) > 5), Planar(3))
 
 
-def test_a_door_that_opens_between_two_scans_loses_neither():
-    assert then(drive(), 0.2, seen(abs(drive()[-1].sweep.points) + 0.6 * (np.arange(360) < 200)))
+def carried(*views, frames=WHEELS):
+    """Return where the node places each of `views`, which follow a pause with the wheels still."""
+    live, places = LiveTracker(Notes(0)), []
+    for each in drive(frames=frames):  # stretched, as a young map would start over
+        live.add(each._replace(time=5 * each.time))
+    for time, view in views:
+        try:
+            placed = live.add(reading(time, view, Planar(2.4), frames, located=Planar(2.4)))
+            places.append(placed.smooth.origin)
+        except LostError:
+            places.append(None)
+    return places
 
 
-def test_a_stream_has_no_way_to_rejoin_and_so_goes_on_by_the_wheels():
-    assert then(drive(), 20, HALL, can_rejoin=False)
+def test_the_node_maps_nothing_after_a_carry_until_it_knows_the_place():
+    known = scanned(ROOM, 3 + 4j, 2.5)
+    *lost, found = carried((60, HALL), (61, seen(0.7)), (61.2, known), (62, known))
+    assert lost == [None] * 3  # the third comes too soon for another search
+    assert found == pytest.approx(1 + 1j, abs=0.05)
+
+
+def test_beside_slam_the_node_goes_on_after_a_carry():
+    assert None not in carried((60, HALL), (61, HALL), frames=WHEELS._replace(world="map"))
+
+
+@pytest.mark.parametrize("live", [False, True])
+def test_a_door_that_flies_open_before_a_lidar_that_sees_little_else_tears_nothing(live):
+    def ahead(scan):
+        return replace(scan, angle_min=-math.pi / 2, ranges=scan.ranges[90:270])
+
+    robot, sides = Robot(live=live).mount(), [(0, 0, 3, 2.2), (0, 3.8, 3, 6)]
+    robot.run(room(*sides, (2.9, 2, 3, 4)), shuttle((1.5, 3), (2.5, 3), 2), 2, edit=ahead)
+    robot.run(room(*sides), standing(2.5, 3), 4, edit=ahead)
+    assert (robot.cleaner.scans_mapped if live else robot.recorded().track.placed) == 30
 
 
 @pytest.mark.parametrize(("veer", "is_placed"), [(0.001, True), (0.02, False)])
@@ -166,9 +195,7 @@ def test_without_wheels_a_lidar_is_searched_for_after_a_gap_of_any_length(time):
     assert tracker.add(reading(time, HERE)).pose.size() < 0.05
 
 
-@pytest.mark.parametrize(("seconds", "told"), [(0.2, list), (2, without_wheels)])
-def test_one_stray_scan_does_not_tear_the_track(seconds, told):
-    readings = drive()
-    views = enumerate([HALL, *[readings[-1].sweep] * 4])
-    readings += [reading(2.4 + seconds + i / 5, view, Planar(2.4)) for i, view in views]
-    assert solved(told(readings))[0].placed == len(readings) - 1
+def test_without_wheels_one_stray_scan_after_a_gap_does_not_tear_the_track():
+    views = enumerate([HALL, *[drive()[-1].sweep] * 4])
+    readings = without_wheels(drive()) + [reading(5 + i / 5, view) for i, view in views]
+    assert solved(readings)[0].placed == len(readings) - 1
