@@ -47,7 +47,7 @@ def finish(
 
     dropped = (evidence.floor | views.fans | views.rays) & ~floor
     walls = evidence.obstacle & _built_up(floor, dropped, evidence, structure)
-    walls |= evidence.obstacle & grow(Groups.of(marks.painted).joined_to(marks.painted & walls))
+    walls |= evidence.obstacle & grow(Groups.of(marks.painted).joined_to(walls))
     return _walled_in(floor, walls, evidence)
 
 
@@ -73,7 +73,7 @@ def _more_than_views(
     doors = connected_ways(inside & grow(outside, evidence.span(LONG)), radius)
     mouths = outside & grow(inside)
     joined = _parts_beside(views, mouths, doors)
-    far_walls = outside & grow(walls, wall_reach(evidence)) & ~grow(inside, evidence.span(DOOR))
+    far_walls = grow(walls, wall_reach(evidence)) & ~grow(inside, evidence.span(DOOR))
     # The cut rounds off the floor between shadows, but that leads nowhere out of the building.
     is_notch = ~views.touching(outside & ~fill_bays(inside, evidence.cells(LONG)))
     is_shallow = sizes < np.clip(views.tally(mouths) ** 2 * area, ALCOVE, 2 * ALCOVE)

@@ -30,7 +30,7 @@ class Sorted:
     regular: Mask  # posts that L holds
     specks: Mask  # short, not solid, and not held by L
     noise: Mask  # the specks on the floor that a stray return or a passer-by explains
-    barriers: Mask  # those of them that stay, as they bar the robot's way
+    barriers: Mask  # short marks that bar the robot's way, and so stay even if they are noise
 
     def standing(self, evidence: Evidence) -> Mask:
         """Return the obstacles of `evidence` between which a wall may be drawn."""
@@ -65,7 +65,7 @@ def sort_marks(evidence: Evidence, structure: Structure, settings: Settings) -> 
         regular=marks.paint(regular),
         specks=marks.paint(specks),
         noise=marks.paint(noise),
-        barriers=marks.paint(noise & barriers),
+        barriers=marks.paint(barriers),
     )
 
 

@@ -72,8 +72,8 @@ def find_building(
     inside = patches.paint(chosen)
 
     parts = connected_ways(inside, radius)
-    opened = inside & (opened | grow(ways & ~inside, 1))
-    shut, gaps = parts.tally(inside & rim & ~opened), parts.tally(opened)
+    opened |= grow(ways & ~inside, 1)
+    shut, gaps = parts.tally(rim & ~opened), parts.tally(opened)
     share = shut / np.maximum(shut + gaps, 1) * (parts.tally(inside) * cell**2 > SMALLEST)
     share[parts.touching(evidence.driven)] = 1
     return Building(ways, inside, parts.paint(share > ENCLOSED), parts.paint(share > CLOSED))

@@ -34,7 +34,7 @@ def judge_views(evidence: Evidence, building: Building, marks: Sorted, settings:
     """Judge the floor outside the building by how a robot would get there."""
     near, radius = evidence.span(NEAR), evidence.span(settings.robot_radius)
     small, closed = evidence.span(CRACK), _closed_sites(evidence, building, marks.walls)
-    ways = building.ways & _reachable(evidence, building, closed, small)
+    ways = _reachable(evidence, building, closed, small)
     glazed = _ending_in_scatter(evidence, ways, building, marks, settings)
     ways &= ~glazed
     glazed = grow(glazed, near + small + DIAGONAL)
@@ -58,7 +58,7 @@ def judge_views(evidence: Evidence, building: Building, marks: Sorted, settings:
     fans = evidence.floor & closed & ~rays & ~floor
 
     mouths = _mouths(floor, fans, glazed, evidence, marks, settings)
-    stubs = floor & mouths.enclosed(floor.shape, mouths.at(0.5))
+    stubs = mouths.enclosed(floor.shape, mouths.at(0.5))
     seals = draw_lines(floor.shape, mouths.chords)
     return Views(ways, narrow, floor & ~stubs, rays, fans, seals)
 
@@ -90,7 +90,7 @@ def _reachable(evidence: Evidence, building: Building, closed: Mask, radius: flo
     stays = in_rooms > np.minimum(sizes / 2, SMALLEST / area)
     stays |= sizes > max(int(in_rooms.sum()), HALL / 2 / area)  # a yard beside a shed
     stays |= parts.tally(building.inside) * area > HALL
-    stays |= parts.touching(passable & evidence.sure)  # seen through a door that has shut since
+    stays |= parts.touching(evidence.sure)  # seen through a door that has shut since
     stays |= parts.tally(passable & ~closed) * area > NEAR**2
     return parts.paint(stays) | building.rooms & ~passable
 

@@ -146,7 +146,7 @@ def footprint(edit: Edit, grid: Grid) -> tuple[Window, Mask]:
     left, bottom = low = np.floor(points.min(axis=0)).clip(0, size).astype(int)
     right, top = (np.floor(points.max(axis=0)) + 1).clip(0, size).astype(int)
     cells = np.zeros((top - bottom, right - left), np.uint8)
-    if cells.size and edit.kind != "wall":
+    if edit.kind != "wall":
         cells[:] = edit.kind in POINT_KINDS or _windings(points - low, *cells.shape) != 0
     # A keep-out that is narrower than a cell still bars the way, and no diagonal step crosses it.
     if cells.size and edit.kind in ("wall", "keepout"):

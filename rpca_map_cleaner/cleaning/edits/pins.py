@@ -143,7 +143,7 @@ def _behind(drawn_walls: Mask, evidence: Evidence, building: Building, marks: So
     is_walled = 2 * parts.tally(walled) > parts.tally(rim)
     is_walled |= 2 * parts.tally(walled & near) > parts.tally(rim & near)
     has_rooms = 2 * parts.tally(building.rooms) > np.minimum(sizes, HALL / evidence.resolution**2)
-    stays = is_walled | has_rooms | parts.touching(building.ways & evidence.driven)
+    stays = is_walled | has_rooms | parts.touching(evidence.driven)
     # Every wall was seen from one side: where no side is a room, from the largest.
     sites = Groups.of(building.ways | grow(drawn_walls, radius + DIAGONAL))
     has_no_room = parts.touching(building.ways & ~sites.joined_to(parts.paint(stays)))

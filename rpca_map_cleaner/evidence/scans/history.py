@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
+from sys import maxsize
 
 import numpy as np
 
@@ -24,6 +25,7 @@ FURTHER = 1.3  # times the range from which such a post was seen
 CONFIRMED = 0b111  # a history that ends in three hits
 
 Box = tuple[int, int, int, int]  # bottom, left, top and right, in cells
+NO_BOX = maxsize, maxsize, -maxsize, -maxsize  # inside out, so the first look replaces it
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +105,7 @@ class History:
 
     resolution: float
     tiles: Mapping[tuple[int, int], Tile] = field(default_factory=dict)  # by row and column
-    extent: Box | None = None
+    extent: Box = NO_BOX
 
     def check_room(self, place: complex, reach: float) -> None:
         """Refuse a view of `reach` metres around `place` that would make the map too large."""
@@ -123,7 +125,7 @@ class History:
 
     def survey(self) -> Survey:
         """Split each tile that is new since the last call, and join them all."""
-        bottom, left, top, right = self.extent or (0, 0, 1, 1)
+        bottom, left, top, right = self.extent
         origin = Pose(round(left * self.resolution, 9), round(bottom * self.resolution, 9))
         survey = Survey.blank((top - bottom, right - left), self.resolution, origin)
         for key, part, at in _cut(bottom, left, top, right):
@@ -136,7 +138,7 @@ class History:
         return survey
 
     def _extended(self, box: Box) -> Box:
-        old = self.extent or box
+        old = self.extent
         return min(old[0], box[0]), min(old[1], box[1]), max(old[2], box[2]), max(old[3], box[3])
 
 

@@ -112,8 +112,7 @@ def _grown(old: Evidence, gone: Mask, seen: Layers, speck: float) -> Evidence:
     radius, floor = old.span(CRACK), old.floor | gone
     # What only the visit's cleaning has filled in is no news.
     passable = floor | seen.floor & old.unknown & grow(seen.crossed & ~old.floor, old.span(NEAR))
-    ways = shrink(passable, radius)
-    reached = connected_ways(ways, radius).joined_to(ways & (floor | seen.driven))
+    reached = connected_ways(shrink(passable, radius), radius).joined_to(floor | seen.driven)
     floor |= spread(reached | gone, passable, 2 * round(radius) + 1)
     # Beside old floor, an obstacle near a known wall is that wall, and would thicken it.
     beside = grow(floor & ~old.floor, DIAGONAL * old.grain)
