@@ -9,7 +9,7 @@ from scenes import Scene, scattered
 from rpca_map_cleaner import Grid, MapCleanerError, Settings, clean
 from rpca_map_cleaner.cleaning import pipeline
 from rpca_map_cleaner.cleaning.edits.drawing import Drawing, Pin
-from rpca_map_cleaner.cleaning.edits.entries import Edits
+from rpca_map_cleaner.cleaning.edits.entries import Edit, Edits
 from rpca_map_cleaner.cleaning.edits.fingerprint import MisfitError, check_fit, fingerprint_of
 from rpca_map_cleaner.cleaning.edits.pins import _to_openings, claim_of
 from rpca_map_cleaner.cleaning.edits.reach import own_changes
@@ -79,6 +79,7 @@ def test_cleaning_builds_on_painted_cells_whatever_the_recording_says():
         assert drawn.trinary.tolist() == [[FREE, UNKNOWN, OCCUPIED, last]]
         assert drawn.sure.tolist() == (~drawn.glass).tolist() == [[True, True, True, False]]
         assert drawn.driven.tolist() == [[True, False, False, True]]
+    assert drawing.drawn_into(Evidence(1, yes, no, yes, no, no)).sure.all()
 
 
 def test_a_wall_with_corners_is_not_filled():
@@ -91,6 +92,11 @@ def test_finishing_walls_in_the_paint_but_never_paints_over_it(fine):
     plain, cells = (edited(fine, floor, unknown, finish=each) for each in (False, True))
     painted = (plain == FREE) & (fine.cells == UNKNOWN)
     assert (cells[painted] == FREE).all()
+
+
+def test_finishing_draws_no_wall_around_paint_that_borders_no_floor():
+    cells = clean(BLANK, Settings(finish=True), edits=[{"unknown": box(0, 0, 1, 0.5)}]).grid.cells
+    assert (cells == UNKNOWN).all()
 
 
 def test_a_polygon_takes_the_cells_whose_centres_it_holds():
@@ -313,6 +319,28 @@ def test_inside_takes_nothing_back_from_other_paint(fine):
     assert list(fine.read(cells, (-3, 1), (-5.2, 0))) == [OCCUPIED, UNKNOWN]
 
 
+def test_inside_takes_back_neither_the_other_end_of_a_cut_nor_a_wall_drawn_in_it():
+    scene = Scene().room(-6, -2.5, 2, 2.5)
+    scene.line((-1, 0), (2, 0))
+    cut, wall = ("unknown", box(0, -3, 3, 3)), ("wall", [(1.5, 1), (1.5, 2)])
+    cells = edited(scene, cut, wall, ("inside", (1, 1)))
+    assert list(scene.read(cells, (0.5, 2), (1.5, 1.5), (1, -1))) == [FREE, OCCUPIED, UNKNOWN]
+
+
+def test_outside_takes_nothing_back_from_an_earlier_unknown(fine):
+    cut = "unknown", box(-3, -3, 1, 3)
+    assert np.array_equal(edited(fine, cut, ("outside", (-1, 0))), edited(fine, cut))
+
+
+def test_outside_leaves_later_paint_in_the_view_of_an_earlier_point():
+    scene = Scene().room(-6, -2.5, 0, 2.5)
+    scene.fan(0, 1.2)
+    scene.fan(-6, 1.2, depth=-3)
+    floor = "floor", box(1, -0.2, 2, 0.2)
+    cells = edited(scene, ("outside", (2.5, 0)), floor, ("outside", (-8, 0)))
+    assert list(scene.read(cells, (1.5, 0), (-8, 0))) == [FREE, UNKNOWN]
+
+
 def test_inside_in_a_room_does_not_keep_the_view_from_it(fine):
     fine.fan(0, 0.9, depth=4)
     assert fine.read(edited(fine, ("inside", (-1, 0)), finish=True), (3, 0)) == UNKNOWN
@@ -456,9 +484,11 @@ def test_a_wall_may_end_more_cells_away_than_32_bits_hold():
         ({"inside": [[1, 2]]}, "not a point"),
         ({"inside": [1, "two"]}, "not a point"),
         ({"inside": [1, float("nan")]}, "not a point"),
-        ({"inside": [True, 10**400]}, "not a point"),
+        ({"inside": [True, 0]}, "not a point"),
+        ({"inside": [0, 10**400]}, "not a point"),
         ({"inside": [0, 0], "outside": [1, 1]}, "one kind"),
         ("wall", "one kind"),
+        (["wall"], "one kind"),
     ],
 )
 def test_a_wrong_entry_is_named(entry, words):
@@ -533,6 +563,8 @@ def test_a_map_of_posts_alone_has_a_fingerprint():
     ("document", "words"),
     [
         ({"version": 1}, "not an edits file"),
+        (None, "not an edits file"),
+        ({"edits": 5}, "must be a list"),
         ({"version": 2, "edits": []}, "has version 2"),
         ({"edits": [], "setings": {}}, "is no key"),
         ({"edits": [], "settings": [1]}, "names with their values"),
@@ -544,8 +576,9 @@ def test_a_wrong_document_is_refused(document, words):
         Edits.of(document)
 
 
-def test_a_document_keeps_the_chosen_settings_and_the_fingerprint():
-    edits = Edits((), Settings(finish=True), ((0, 0), (1, 1)))
+def test_a_document_keeps_the_edits_the_chosen_settings_and_the_fingerprint():
+    entries = Edit("wall", ((0, 0), (1, 0))), Edit("inside", ((2, 2),))
+    edits = Edits(entries, Settings(finish=True), ((0, 0), (1, 1)))
     assert Edits.of(edits.document) == edits
 
 

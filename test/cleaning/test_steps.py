@@ -132,6 +132,13 @@ def test_only_many_lone_cells_show_that_a_coarse_map_is_noisy(beside, size, is_n
     assert _fleeting(sizes, posts, nearest_posts(posts), asked, evidence)[0] == is_noisy
 
 
+def test_a_noisy_coarse_map_loses_its_lone_cells_but_keeps_a_lone_piece_of_two():
+    scene = Scene(0.1).room(-6, -2.5, 0, 2.5)
+    noise = [(x, y + 0.3 * np.sin(5 * x * y)) for x in np.arange(-5.5, -1, 0.9) for y in (-2, 0, 1)]
+    scene.dots([*noise, (-0.6, 2), (-0.6, 1.9)])
+    assert list(scene.read(scene.cleaned(), noise[0], (-0.6, 2))) == [FREE, OCCUPIED]
+
+
 @pytest.mark.parametrize("resolution", [0.05, 0.1])
 def test_marks_that_are_held_as_wall_make_no_thicket(resolution):
     scene = Scene(resolution).room(-6, -2.5, 0, 2.5)
@@ -195,11 +202,14 @@ def test_a_room_keeps_its_narrow_parts_but_a_touch_of_it_keeps_no_view(room):
     assert list(room.read(kept, (-0.2, 0), (1.45, 0))) == [True, False]
 
 
-def test_only_a_pinhole_is_mended_where_no_wall_runs_on(room):
-    room.opening(0, 0.4, UNKNOWN)
+@pytest.mark.parametrize(
+    ("top", "gap", "is_mended"), [(0, UNKNOWN, True), (0.4, UNKNOWN, False), (0, FREE, False)]
+)
+def test_only_an_unseen_pinhole_is_mended_where_no_wall_runs_on(room, top, gap, is_mended):
+    room.line((0, 0), (0, top), gap)
     evidence, marks, structure = studied(room)
     mended = mend_walls(evidence, marks, without_walls(structure), Settings())
-    assert np.array_equal(mended.obstacle, evidence.obstacle)
+    assert room.read(mended.obstacle, (0, 0)) == is_mended
 
 
 def test_the_hollow_of_a_post_is_no_streak_though_no_wall_runs_through_it(room):
@@ -250,6 +260,7 @@ def test_the_walls_of_one_glimpsed_room_do_not_vouch_for_a_patch_elsewhere(room)
     rooms = ways & mask(-6, -3, 0, 3)
     views = judge_views(evidence, Building(ways, rooms, rooms, ways), marks, Settings())
     assert list(room.read(views.ways, (2, 0), (-7, 0))) == [True, False]
+    assert not (views.ways & ~ways).any()
 
 
 def test_a_scrap_of_floor_among_clutter_is_no_room_with_walls_of_its_own(room):

@@ -430,10 +430,11 @@ def test_a_recordings_sure_obstacles_count_as_hit_and_mended_walls_do_not():
     raw.opening(5, 0.3, UNKNOWN)
     scene.block((1, 1))
     known = Evidence.of(scene.grid)
-    source = Source(raw.grid, lambda _: replace(known, sure=known.obstacle))
+    sure = known.obstacle | known.floor & ~grow(known.obstacle, 10)
+    source = Source(raw.grid, lambda _: replace(known, sure=sure))
     layers = Visit.of(source, Settings()).layers
     assert scene.read(layers.obstacle, (1, 1), (5, 0)).all()
-    assert list(scene.read(layers.hit, (1, 1), (5, 0))) == [True, False]
+    assert list(scene.read(layers.hit, (1, 1), (5, 0), (0, 0))) == [True, False, False]
 
 
 def test_a_fine_visit_leaves_no_gap_in_the_walls_of_a_coarse_map():
@@ -533,6 +534,16 @@ def test_new_screens_in_a_row_are_no_wall_with_a_door():
         visit.line((x, 0), (x + 1, 0))
     screens = visit.cells != plain().cells
     assert not shut_doors(screens, Evidence.of(plain().grid), 0.1).any()
+
+
+def test_a_box_in_line_with_a_wall_is_no_door():
+    base, visit = plain(), plain()
+    for scene in base, visit:
+        scene.line((0, -3), (0, -0.45))
+        scene.line((0, 1), (0, 2))
+    put(visit, -0.2, -0.4, 0.2, 0.5)
+    box = (visit.cells == OCCUPIED) & (base.cells == FREE)
+    assert not shut_doors(box, Evidence.of(base.grid), 0.1).any()
 
 
 def test_a_room_with_a_pinhole_in_its_wall_is_still_a_known_room():
