@@ -373,7 +373,13 @@ def test_the_reach_of_an_edit_ends_with_the_debris_in_sight_of_its_changes():
     touched = np.zeros(plain.shape, bool)
     touched[10, 0] = True
     changes = own_changes(plain, np.full_like(plain, UNKNOWN), touched, Scale(0.1))
-    assert list(changes[10, [99, 150, 250]]) == [True, True, False]
+    assert list(changes[10, [99, 100, 150, 250]]) == [True, False, True, False]
+
+
+def test_an_edit_that_changes_nothing_beside_itself_still_takes_the_debris_in_its_sight():
+    plain, touched = np.full((20, 60), UNKNOWN, np.int8), np.zeros((20, 60), bool)
+    plain[10, 50], touched[10, 0] = OCCUPIED, True
+    assert own_changes(plain, np.full_like(plain, UNKNOWN), touched, Scale(0.1))[10, 50]
 
 
 def test_outside_leaves_the_outer_face_of_the_wall_beside_the_view():

@@ -79,3 +79,35 @@ def test_a_nook_just_outside_the_room_stays_unless_it_is_scatter_from_the_pane(g
     put(evidence, (60, 48))
     evidence.glass[60, 50] = glints
     assert seal_windows(evidence).trinary[60, 48] == cell
+
+
+def test_a_view_goes_right_up_to_its_pane_and_nothing_becomes_sure():
+    sealed = seal_windows(window())
+    assert (sealed.trinary[VIEW] == UNKNOWN).all()
+    assert not (sealed.sure & ~window().sure).any()
+
+
+def test_unknown_space_round_the_end_of_a_wall_is_no_way_to_the_view():
+    evidence = window()
+    evidence.obstacle[:20, 40] = False
+    assert seal_windows(evidence).trinary[60, 70] == UNKNOWN
+
+
+def test_floor_two_metres_from_a_view_does_not_go_with_it():
+    evidence = window()
+    evidence.floor[40:80, 120:160] = True
+    assert seal_windows(evidence).trinary[60, 125] == FREE
+
+
+def test_a_showcase_is_too_small_to_be_a_view():
+    evidence = window()
+    evidence.floor[VIEW] = False
+    evidence.floor[55:65, 41:50] = True
+    assert seal_windows(evidence).trinary[60, 47] == FREE
+
+
+def test_a_nook_beside_a_view_stays_though_there_are_glints_in_the_room():
+    evidence = window()
+    put(evidence, (30, 45))
+    evidence.glass[30, 43] = True
+    assert seal_windows(evidence).trinary[30, 45] == OCCUPIED

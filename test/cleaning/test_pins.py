@@ -128,3 +128,19 @@ def test_a_cut_takes_the_debris_of_a_view_that_cleaning_has_already_dropped(fans
 def test_a_cut_leaves_the_paint_beside_its_view():
     beside = mask(1, 1.1, 2, 2)
     assert np.array_equal(cut(known(ROOM | VIEW), painted=beside | CLICK)[2], beside)
+
+
+def test_a_cut_seals_its_opening_and_changes_no_other_obstacle():
+    post = mask(-3, 0, -2.9, 0.1)
+    left, _, _ = cut(known(ROOM | VIEW, post))
+    assert np.array_equal(left.obstacle, post | mask(0.05, -1, 0.05, 1))
+
+
+def test_a_drawn_wall_takes_no_floor_that_stops_short_of_it():
+    assert not given_up(mask(0.1, -1, 3, 1), drawn=DOOR).any()
+
+
+def test_the_largest_part_of_the_cut_outlasts_its_view_though_it_is_no_room():
+    ground = mask(4, -4, 11, 4)
+    ways = given_up(mask(1, -1, 4, 1) | ground, inside=ground, outside=CLICK)
+    assert list(CANVAS.read(ways, (2, 0), (8, 0))) == [True, False]

@@ -15,7 +15,7 @@ from rpca_map_cleaner.cleaning.masks import grow, shrink
 from rpca_map_cleaner.cleaning.mending import _unseen_walls, mend_walls
 from rpca_map_cleaner.cleaning.noise import _fleeting, sort_marks
 from rpca_map_cleaner.cleaning.openings import Openings
-from rpca_map_cleaner.cleaning.outline import Building, find_building
+from rpca_map_cleaner.cleaning.outline import Building, connected_ways, find_building
 from rpca_map_cleaner.cleaning.patterns import nearest_posts
 from rpca_map_cleaner.cleaning.streaks import fill_streaks
 from rpca_map_cleaner.cleaning.structure import low_rank_structure
@@ -64,14 +64,28 @@ def room():
     return Scene().room(-6, -2.5, 0, 2.5)
 
 
-@pytest.mark.parametrize("has_screen", [False, True])
-def test_a_closing_wall_does_not_cut_off_the_way_round_a_screen(has_screen):
+def closes_bay(ends=(0, 40), direction=1, screen=np.s_[:0], unseen=np.s_[:0]):
+    """Say whether a wall along row 20 may cut off a deep bay. `ends` are columns with a wall."""
     bay = stretch(*(x + 1j * (20 + min(x, 40 - x, 10)) for x in range(41)))
-    walls = np.zeros((40, 41), bool)
-    walls[20, [0, 40]], walls[15, 12:29] = True, has_screen
+    walls, seen = np.zeros((40, 41), bool), np.ones((40, 41), bool)
+    walls[20, ends], walls[screen], seen[unseen] = True, True, False
     evidence = Evidence(0.05, walls, ~walls, *np.zeros((3, 40, 41), bool))
-    _, fits = bay.best_wall(np.ones(1, complex), ~walls, grow(~walls), evidence, 0.1)
-    assert fits[0] != has_screen
+    return bay.best_wall(np.array([direction], complex), ~walls, seen, evidence, 0.1)[1][0]
+
+
+@pytest.mark.parametrize("row", [10, 15])
+def test_a_closing_wall_does_not_cut_off_the_way_round_a_screen(row):
+    assert not closes_bay(screen=np.s_[row, 12:29])
+    assert closes_bay(screen=np.s_[row, :5])
+
+
+@pytest.mark.parametrize("doubt", [{"ends": 0}, {"ends": 40}, {"direction": 0}], ids=str)
+def test_a_deep_bay_is_cut_off_only_by_a_wall_that_carries_on_at_both_ends(doubt):
+    assert not closes_bay(**doubt)
+
+
+def test_a_closing_wall_crosses_no_unseen_ground_even_near_its_end():
+    assert not closes_bay(unseen=np.s_[20, 2:5])
 
 
 def test_an_outline_all_round_a_hole_is_not_closed_by_a_single_cell():
@@ -112,7 +126,8 @@ def test_finishing_keeps_a_speck_within_the_building_that_no_ray_could_reach(roo
 @pytest.mark.parametrize("is_sure", [False, True])
 def test_a_wall_that_was_not_seen_is_drawn_only_beside_sure_floor(room, is_sure):
     room.opening(0, 0.4, UNKNOWN)
-    evidence, _, structure = studied(room, sure=mask(-5, -2, -0.05 if is_sure else -4, 2))
+    sure = (room.cells == OCCUPIED) | mask(-5, -2, -0.05 if is_sure else -4, 2)
+    evidence, _, structure = studied(room, sure=sure)
     assert _unseen_walls(evidence, structure).any() == is_sure
 
 
@@ -245,6 +260,11 @@ def test_a_closet_that_a_wide_robot_cannot_enter_is_no_fan(room):
     assert room.read(room.cleaned(Settings(robot_radius=0.3)), (3.2, 1)) == OCCUPIED
 
 
+def test_a_room_that_is_too_narrow_for_a_wide_robot_stays(room):
+    room.room(0, -0.45, 4, 0.45)
+    assert room.read(room.cleaned(Settings(robot_radius=0.5)), (3, 0)) == FREE
+
+
 def test_the_rays_through_a_crack_that_a_tiny_robot_can_pass_are_no_fan(room):
     room.fan(0, 0.05, depth=3, spread=0.3)
     room.line((0, -0.3), (3.6, 1.9), UNKNOWN)
@@ -274,3 +294,67 @@ def test_a_crack_right_behind_a_post_is_no_passage(room):
     room.line((0, 0), (1, 0), FREE)
     room.block((-0.15, 0))
     assert room.read(mend_walls(*studied(room), Settings()).obstacle, (0, 0))
+
+
+def test_a_dark_break_between_two_rooms_is_no_passage(room):
+    room.room(0, -2.5, 3, 2.5).opening(0, 0.3, UNKNOWN)
+    assert room.read(mend_walls(*studied(room), Settings()).obstacle, (0, 0))
+
+
+@pytest.mark.parametrize(("radius", "is_joined"), [(0.5, False), (1, True)])
+def test_a_diagonal_step_is_a_way_only_for_a_robot_that_cannot_slip_through_a_wall(
+    radius, is_joined
+):
+    labels = connected_ways(np.eye(2, dtype=bool), radius).labels
+    assert (labels[0, 0] == labels[1, 1]) == is_joined
+
+
+def test_a_huddle_of_lone_cells_is_noise_even_on_a_tidy_coarse_map():
+    scene = Scene(0.1).room(-6, -2.5, 0, 2.5)
+    scene.dots([(-3.3, 0), (-3, 0), (-3, 0.3)])
+    assert scene.read(studied(scene)[1].noise, (-3, 0))
+
+
+def test_lone_cells_outside_a_coarse_building_do_not_make_noise_of_a_leg_in_it():
+    scene = Scene(0.1).room(-6, -2.5, 0, 2.5)
+    scene.dots([(-3, 0), *np.random.default_rng(0).uniform((1, -9), (9, 9), (30, 2))])
+    assert scene.read(scene.cleaned(), (-3, 0)) == OCCUPIED
+
+
+def test_a_gap_in_a_lattice_does_not_make_a_speck_elsewhere_regular(room):
+    lattice = [(x, y) for x in (-5, -4.5, -4, -3.5) for y in (-2, -1.5, -1, -0.5)]
+    room.dots([*lattice[:5], *lattice[6:], (-1.2, 1.85)])
+    assert list(room.read(studied(room)[1].regular, lattice[0], (-1.2, 1.85))) == [True, False]
+
+
+def test_sure_floor_out_of_reach_is_no_fan_and_a_sure_wall_is_no_floor(room):
+    room.line((0.1, 0), (2, 0), FREE)
+    evidence, marks, structure = studied(room, sure=room.cells != UNKNOWN)
+    views = judge_views(evidence, find_building(evidence, marks, structure), marks, Settings())
+    assert list(room.read(views.floor, (1, 0), (0, 1))) == [True, False]
+
+
+def test_a_row_of_specks_bounds_no_room():
+    scene = Scene().room(-3, -3, 0, 3)
+    scene.opening(0, 5.9)
+    scene.dots([(0, y) for y in np.arange(-2.8, 3, 0.25)])
+    evidence, marks, structure = studied(scene)
+    for specks, is_closed in (np.zeros_like(marks.specks), True), (mask(0, -3, 0, 3), False):
+        building = find_building(evidence, replace(marks, specks=specks), structure)
+        assert building.closed_rooms.any() == is_closed
+
+
+def test_finishing_keeps_a_small_building_of_which_only_two_walls_were_seen():
+    scene = Scene()
+    scene.area(box(-2, -2, 2, 2))
+    scene.line((-2, -2), (2, -2))
+    scene.line((2, -2), (2, 2))
+    scene.area(box(4, 0, 6, 1))
+    cells = scene.cleaned(Settings(finish=True))
+    assert list(scene.read(cells, (0, 0), (5, 0.5))) == [FREE, UNKNOWN]
+
+
+def test_finishing_drops_a_scrap_of_floor_that_ends_on_a_wall_apart_from_the_building(room):
+    room.area(box(3, -0.5, 4, 0.5))
+    room.line((4, -1.5), (4, 1.5))
+    assert room.read(room.cleaned(Settings(finish=True)), (3.5, 0)) == UNKNOWN

@@ -108,6 +108,24 @@ def test_a_short_surface_is_extended_where_pose_error_has_spread_its_hits():
     assert evidence((SPOT, FIRM), ((22, 20), {**PASSED, "returns": 30})).obstacle[22, 20]
 
 
+def test_a_surface_is_not_extended_by_old_hits_or_from_a_cell_that_does_not_stay():
+    often = {"looks": 5, "returns": 30}
+    assert not evidence((SPOT, FIRM), ((22, 20), often)).obstacle[22, 20]
+    assert not evidence((SPOT, {**PASSED, **often})).obstacle[SPOT]
+
+
+def test_a_long_stay_is_no_visit_though_the_place_was_once_empty():
+    assert evidence((SPOT, {**FIRM, "cleared": 5})).obstacle[SPOT]
+
+
+def test_a_faint_surface_is_no_fringe_unless_a_stronger_one_is_beside_it():
+    assert evidence((SPOT, {**FIRM, "returns": 10, "passes": 50})).obstacle[SPOT]
+
+
+def test_a_place_that_the_robot_drove_over_is_not_sure_for_what_stood_there():
+    assert not evidence((SPOT, {**FIRM, "passes": 5, "track": True})).sure[SPOT]
+
+
 def test_floor_that_few_beams_crossed_is_not_sure():
     found = evidence((SPOT, {"passes": 5}))
     assert (found.floor[SPOT], found.sure[SPOT]) == (True, False)
@@ -121,6 +139,7 @@ def test_floor_that_few_beams_crossed_is_not_sure():
 def test_glass_returns_lone_beams_again_and_again(glints, returns, passes, is_glass):
     found = evidence((SPOT, {"glints": glints, "returns": returns, "passes": passes}))
     assert found.glass[SPOT] == is_glass
+    assert found.glass.sum() == is_glass
 
 
 def watched(*spells, width=1):
@@ -172,6 +191,14 @@ def test_old_beams_do_not_outweigh_new_returns_for_ever():
 
 def test_one_sweep_proves_no_floor_even_at_the_lidar():
     assert not evidence_of(watched((0, "."))).sure[0, 0]
+
+
+def test_a_hit_is_no_proof_that_the_place_was_empty():
+    assert watched((1, "xxx")).cleared[0, 0] == 0
+
+
+def test_beams_that_leave_no_gap_clear_a_thin_post_found_from_nearer():
+    assert not watched((1, "x" * 5), (2, "." * 20)).stays[0, 0]
 
 
 def test_only_near_beams_prove_that_no_post_is_there():
@@ -338,6 +365,17 @@ def test_a_sweep_with_no_return_in_range_is_no_look():
     for second, metres in enumerate([2, 30, 30]):
         mapper.add("laser", sweep(metres), second)
     assert [len(look) for look in mapper.snapshot("map", 0).open_looks] == [1]
+
+
+def test_there_is_no_map_before_the_first_sweep():
+    assert Mapper(SCAN_DEFAULTS).snapshot("map", 0) is None
+
+
+def test_the_noise_of_an_empty_room_is_empty():
+    mapper = Mapper(SCAN_DEFAULTS)
+    for second in range(3):
+        mapper.add("laser", sweep(2), second)
+    assert not mapper.snapshot("map", 0).solve().noise.cells.any()
 
 
 def test_half_a_metre_of_driving_starts_a_new_look():

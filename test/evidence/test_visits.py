@@ -381,6 +381,22 @@ def test_the_permanent_map_has_only_what_never_moved(hall):
     assert alike(upkeep.current.grid.cells, hall(fixed, first))
 
 
+def test_a_visit_that_fits_reports_no_wall_as_torn():
+    assert not len(updated(plain(), plain()).unfit)
+
+
+def test_a_closet_that_the_visit_did_not_see_is_no_footprint():
+    base = plain().room(5, 0, 6.5, 1.5)
+    assert same(cells_after(base, plain()), base)
+
+
+def test_a_visit_that_did_not_see_a_post_does_not_speak_against_it():
+    base, hidden = plain(), plain()
+    base.block((1, 1))
+    hidden.area([(0, 0), (2, 0), (2, 2), (0, 2)], UNKNOWN)
+    assert same(cells_after(base, hidden, plain()), base)
+
+
 def test_a_visit_that_shows_nothing_changes_nothing(hall):
     assert same(cells_after(hall(), Scene()), hall())
 
@@ -469,7 +485,8 @@ def test_only_walls_and_doors_are_reported_and_not_the_floor_around_them():
         scene.room(-9, y - 1, -5, y + 1)
         scene.line((-5, y - 0.9), (-5, y + 0.9), FREE)
     walls, door = updated(base, torn).unfit, updated(base, shut).kept_open
-    for scene, places in (base, walls), (shut, door):
+    pane = updated(plain(), with_annex(plain())).contested
+    for scene, places in (base, walls), (shut, door), (plain(), pane):
         assert set(sample(scene.cells, scene.grid.cells_at(places))) == {OCCUPIED}
 
 
@@ -583,6 +600,20 @@ def test_a_mark_that_only_cleaning_drew_is_no_sighting():
     for visit in drawn, seen:
         upkeep = upkeep.after(visit, Placement(AT_REST), Settings())
     assert same(upkeep.current.grid.cells, plain())
+
+
+@pytest.mark.parametrize(
+    "wall", [[(1, -1), (1, 1)], [(5, -1), (5, 1)]], ids=["on floor", "in a gap"]
+)
+def test_a_wall_that_only_cleaning_drew_is_not_added(wall):
+    base, visit = plain(), plain()
+    for scene in base, visit:
+        scene.opening(5, 2, UNKNOWN)
+    visit.line(*wall)
+    seen = Visit.of(Source(visit.grid), Settings())
+    drawn = replace(seen, layers=seen.layers._replace(hit=base.cells == OCCUPIED))
+    upkeep = Upkeep.of(base.grid).after(drawn, Placement(AT_REST), Settings())
+    assert same(upkeep.current.grid.cells, base)
 
 
 def test_the_legs_of_a_table_appear_though_one_stands_close_to_a_new_screen():
