@@ -17,7 +17,7 @@ from rpca_map_cleaner.cleaning.noise import _fleeting, sort_marks
 from rpca_map_cleaner.cleaning.openings import Openings
 from rpca_map_cleaner.cleaning.outline import Building, connected_ways, find_building
 from rpca_map_cleaner.cleaning.patterns import nearest_posts
-from rpca_map_cleaner.cleaning.streaks import fill_streaks
+from rpca_map_cleaner.cleaning.streaks import _dark_faces, fill_streaks
 from rpca_map_cleaner.cleaning.structure import low_rank_structure
 from rpca_map_cleaner.cleaning.views import (
     _closed_sites,
@@ -358,3 +358,29 @@ def test_finishing_drops_a_scrap_of_floor_that_ends_on_a_wall_apart_from_the_bui
     room.area(box(3, -0.5, 4, 0.5))
     room.line((4, -1.5), (4, 1.5))
     assert room.read(room.cleaned(Settings(finish=True)), (3.5, 0)) == UNKNOWN
+
+
+def test_a_doorway_that_the_robot_fits_into_is_not_mended_for_a_shadow_behind_it(room):
+    room.room(0, -2, 0.4, 2).opening(0, 0.4)
+    room.line((0.15, -1), (0.15, 1), UNKNOWN)
+    assert not room.read(mend_walls(*studied(room), Settings()).obstacle, (0, 0))
+
+
+@pytest.mark.parametrize("is_sure", [False, True])
+def test_ground_out_of_reach_stays_if_it_was_seen_through_a_door_that_has_shut(room, is_sure):
+    room.area(box(0.05, -1, 3, 1))
+    evidence, marks, structure = studied(room, sure=mask(1, 0, 2, 1) & is_sure)
+    views = judge_views(evidence, find_building(evidence, marks, structure), marks, Settings())
+    assert room.read(views.ways, (2, -0.5)) == is_sure
+
+
+def test_a_crack_that_was_not_mended_is_sealed_with_its_fan(room):
+    room.fan(0, 0.08)
+    assert room.read(judged(room, Settings()).seals, (0, 0))
+
+
+@pytest.mark.parametrize(("depth", "is_face"), [(0, True), (0.6, False)])
+def test_a_dark_face_needs_floor_that_ends_straight_along_it(room, depth, is_face):
+    room.area(box(-depth, -0.5, 0, 0.5), UNKNOWN)
+    evidence, marks, _ = studied(room)
+    assert _dark_faces(evidence, marks.walls).any() == is_face
