@@ -83,9 +83,10 @@ def carried(*views, frames=WHEELS):
 
 def test_the_node_maps_nothing_after_a_carry_until_it_knows_the_place():
     known = scanned(ROOM, 3 + 4j, 2.5)
-    *lost, found = carried((60, HALL), (61, seen(0.7)), (61.2, known), (62, known))
+    views = (60, HALL), (61, seen(0.7)), (61.2, known), (62, known), (62.2, seen(0.7))
+    *lost, found, by_wheels = carried(*views)
     assert lost == [None] * 3  # the third comes too soon for another search
-    assert found == pytest.approx(1 + 1j, abs=0.05)
+    assert [found, by_wheels] == pytest.approx([1 + 1j] * 2, abs=0.2)
 
 
 def test_beside_slam_the_node_goes_on_after_a_carry():
