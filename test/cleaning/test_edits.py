@@ -8,7 +8,7 @@ from scenes import Scene, scattered
 
 from rpca_map_cleaner import Grid, MapCleanerError, Settings, clean
 from rpca_map_cleaner.cleaning import pipeline
-from rpca_map_cleaner.cleaning.edits.drawing import Drawing, Pin
+from rpca_map_cleaner.cleaning.edits.drawing import Drawing, Pin, footprint
 from rpca_map_cleaner.cleaning.edits.entries import Edit, Edits
 from rpca_map_cleaner.cleaning.edits.fingerprint import MisfitError, check_fit, fingerprint_of
 from rpca_map_cleaner.cleaning.edits.pins import _to_openings, claim_of
@@ -539,6 +539,11 @@ def test_a_fingerprint_notices_a_shift_along_a_corridor():
     assert not fits(Grid(cells, 0.05), Grid(cells, 0.05, (0.6, 0, 0)))
 
 
+def test_a_fingerprint_fits_where_all_that_is_mapped_matches_though_a_shift_overlaps_more():
+    cells = np.pad(np.zeros((40, 240), int), ((1, 1), (0, 0)), constant_values=OCCUPIED)
+    assert fits(Grid(cells, 0.05), Grid(cells, 0.05, (8, 0, 0)))
+
+
 def test_a_fingerprint_does_not_fit_open_ground(building):
     assert not fits(building, building.with_cells(np.zeros_like(building.cells)))
 
@@ -592,6 +597,12 @@ def test_points_may_be_given_as_tuples():
     assert Edits.of({"edits": [{"wall": ((0, 0), (1, 0))}]}) == Edits.of(
         {"edits": [{"wall": [[0, 0], [1, 0]]}]}
     )
+
+
+@pytest.mark.parametrize("kind", ["wall", "keepout"])
+def test_a_line_above_the_map_covers_no_cell(kind):
+    edit = Edit(kind, ((1, 50), (2, 50), (2, 51)))
+    assert not footprint(edit, Scene().grid)[1].any()
 
 
 def test_a_map_whose_outside_is_painted_black_has_a_fingerprint():

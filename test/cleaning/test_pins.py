@@ -8,7 +8,7 @@ from scenes import Scene
 
 from rpca_map_cleaner import Settings
 from rpca_map_cleaner.cleaning.edits.drawing import Drawing, Pin
-from rpca_map_cleaner.cleaning.edits.pins import Rejected, rejected_floor, without_views
+from rpca_map_cleaner.cleaning.edits.pins import Rejected, claim_of, rejected_floor, without_views
 from rpca_map_cleaner.cleaning.evidence import Evidence
 from rpca_map_cleaner.cleaning.masks import shrink
 from rpca_map_cleaner.cleaning.noise import sort_marks
@@ -77,6 +77,27 @@ def test_a_room_behind_a_wide_drawn_door_is_told_by_its_walls_near_that_door():
 def test_a_far_wall_makes_no_room_of_the_view_behind_a_drawn_wall():
     ways = given_up(mask(0, -2, 9, 2), drawn=DOOR, walls=mask(9, -2, 9, 2) | mask(7, 2, 9, 2))
     assert CANVAS.read(ways, (4, 0))
+
+
+def test_one_side_wall_makes_no_room_of_a_view_however_small_the_cells():
+    scene, door = Scene(0.025, side=10).room(-4, -2, 0, 2), Scene(0.025, side=10)
+    scene.area([(0.025, -1), (3, -1), (3, 1), (0.025, 1)])
+    scene.line((0, 1), (3, 1))
+    door.line((0, -1), (0, 1), FREE)
+    evidence = Evidence.of(scene.grid)
+    marks = sort_marks(evidence, low_rank_structure(evidence.obstacle, 96), Settings())
+    ways = shrink(evidence.floor, 4)
+    building = Building(ways, *[ways & (np.arange(400) < 200)] * 3)
+    rejected = rejected_floor([], door.cells == FREE, evidence, building, marks)
+    assert scene.read(rejected.ways, (2, 0))
+
+
+def test_an_inside_point_sees_from_just_where_it_is():
+    evidence = known(ROOM, mask(-4, -1, -4, 1))
+    marks = sort_marks(evidence, low_rank_structure(evidence.obstacle, 48), Settings())
+    seen = NOTHING.copy()
+    seen.put(claim_of(Pin(complex(*CANVAS.index((-3.8, 0))[0]), True, 1), evidence, marks).seen, 1)
+    assert list(CANVAS.read(seen, (-1, 0), (-4.8, 2.3))) == [True, False]
 
 
 @pytest.mark.parametrize("is_closed", [False, True])

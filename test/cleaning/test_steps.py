@@ -7,20 +7,24 @@ import pytest
 from scenes import Scene
 
 from rpca_map_cleaner import Settings
-from rpca_map_cleaner.cleaning.closing import Trial
+from rpca_map_cleaner.cleaning.barriers import find_barriers
+from rpca_map_cleaner.cleaning.closing import Trial, square_off
 from rpca_map_cleaner.cleaning.debris import _around, _in_sight
 from rpca_map_cleaner.cleaning.evidence import Evidence
 from rpca_map_cleaner.cleaning.finishing import finish
+from rpca_map_cleaner.cleaning.glass import _outdoors
+from rpca_map_cleaner.cleaning.marks import Marks
 from rpca_map_cleaner.cleaning.masks import grow, shrink
 from rpca_map_cleaner.cleaning.mending import _unseen_walls, mend_walls
 from rpca_map_cleaner.cleaning.noise import _fleeting, sort_marks
 from rpca_map_cleaner.cleaning.openings import Openings
 from rpca_map_cleaner.cleaning.outline import Building, connected_ways, find_building
 from rpca_map_cleaner.cleaning.patterns import nearest_posts
-from rpca_map_cleaner.cleaning.streaks import _dark_faces, fill_streaks
+from rpca_map_cleaner.cleaning.streaks import _dark_faces, fill_streaks, narrow_parts
 from rpca_map_cleaner.cleaning.structure import low_rank_structure
 from rpca_map_cleaner.cleaning.views import (
     _closed_sites,
+    _mouths,
     _reachable,
     _with_own_walls,
     floor_around,
@@ -104,7 +108,31 @@ def test_a_stretch_is_never_split_at_its_end_which_would_go_on_for_ever():
     assert dent.worst_points(np.ones((9, 9), bool))[0] in (1, 2)
 
 
-@pytest.mark.parametrize(("x", "is_recess"), [(0.05, True), (1.5, False)])
+def test_squaring_off_keeps_no_floor_that_holds_no_way(room):
+    room.room(1, 0, 2, 1)
+    evidence, _, structure = studied(room)
+    floor = square_off(evidence.floor, mask(-5, -2, -1, 2), evidence, structure, 0.1)
+    assert list(room.read(floor, (-3, 0), (1.5, 0.5))) == [True, False]
+
+
+def test_squaring_off_gains_no_floor_in_a_notch_too_short_for_a_wall():
+    scene = Scene(side=5).room(-2, -2, 2, 2)
+    evidence, _, structure = studied(scene)
+    floor = (mask(-1, -1, 1, 0) | mask(0.9, 0, 0.95, 0.1))[150:250, 150:250]
+    floor = square_off(floor, shrink(floor, 2), evidence, structure, 0.1)
+    assert list(scene.read(floor, (0.8, 0.05), (0.85, 0.05))) == [True, False]
+
+
+def test_a_mark_that_is_no_post_does_not_become_part_of_the_fence_beside_it(room):
+    room.dots([*((x, 0) for x in np.arange(-5, -2, 0.2)), (-4, 0.1)])
+    evidence = Evidence.of(room.grid)
+    marks = Marks.of(evidence.obstacle)
+    walls = marks.sizes > 1
+    posts = ~walls & marks.touching(mask(-6, 0, 0, 0))
+    assert np.array_equal(find_barriers(marks, posts, walls, evidence, Settings()), posts)
+
+
+@pytest.mark.parametrize(("x", "is_recess"), [(0.05, True), (0.3, False), (1.5, False)])
 def test_a_small_fan_keeps_its_walls_only_beside_the_floor(room, x, is_recess):
     around = _around(mask(-6, -2, 0, 2), mask(x, 0, x + 0.5, 0.5), Evidence.of(room.grid))
     assert room.read(around, (x + 0.55, 0.25)) == is_recess
@@ -163,12 +191,33 @@ def test_marks_that_are_held_as_wall_make_no_thicket(resolution):
     assert not sort_marks(evidence, structure.holding(evidence.obstacle), Settings()).thickets.any()
 
 
+def test_long_marks_make_no_thicket_however_close_they_lie(room):
+    for x in np.arange(-5, -3, 0.45):
+        for y in np.arange(-1, 1, 0.1):
+            room.line((x, y), (x + 0.35, y))
+    evidence, _, structure = studied(room)
+    assert not sort_marks(evidence, without_walls(structure), Settings()).thickets.any()
+
+
 def test_a_hollow_wall_does_not_vouch_for_its_own_inside(room):
     room.room(0, -2.5, 3, 2.5).area(box(-0.1, -1, 0.1, 1), UNKNOWN)
     evidence, marks, structure = studied(room)
     structure = structure.holding(mask(-0.1, -1, 0.1, 1))
     filled = fill_streaks(evidence, np.zeros_like(marks.walls), structure)
     assert not room.read(filled.floor, (0, 0))
+
+
+def test_a_short_dark_break_in_a_wall_of_l_is_no_streak(room):
+    room.room(0, -2.5, 3, 2.5).opening(0, 0.2, UNKNOWN)
+    evidence, marks, structure = studied(room)
+    assert not room.read(
+        fill_streaks(evidence, np.zeros_like(marks.walls), structure).floor, (0, 0)
+    )
+
+
+def test_the_narrow_parts_of_a_mask_lie_within_it(room):
+    strip = mask(0, 0, 3, 0.1)
+    assert np.array_equal(narrow_parts(strip, Evidence.of(room.grid)), strip)
 
 
 def test_the_inside_of_a_black_area_is_no_wall_of_l(room):
@@ -182,6 +231,28 @@ def test_glass_pays_for_an_outline_as_a_wall_does():
     panes = grow(scene.cells == FREE) & (scene.cells != FREE)
     assert not find_building(*studied(scene)).inside.any()
     assert scene.read(find_building(*studied(scene, glass=panes)).inside, (0, 0))
+
+
+def test_l_pays_for_no_outline_where_no_wall_was_seen():
+    scene = Scene()
+    scene.area(box(-3.5, -3.5, 3.5, 3.5))
+    evidence, marks, structure = studied(scene)
+    assert not find_building(evidence, marks, structure.holding(evidence.unknown)).inside.any()
+
+
+@pytest.mark.parametrize("resolution", [0.05, 0.025])
+def test_one_wall_does_not_pay_for_three_open_sides_however_small_the_cells(resolution):
+    scene = Scene(resolution, side=8)
+    scene.area(box(-2, -1, 2, 1))
+    scene.line((-2, 1), (2, 1))
+    assert not find_building(*studied(scene)).inside.any()
+
+
+def test_a_scrap_of_floor_beside_the_view_through_a_pane_goes_with_it(room):
+    room.fan(0, 1, spread=0.5)
+    room.area(box(0.35, 1, 0.45, 1.1))
+    evidence = replace(Evidence.of(room.grid), glass=mask(0, -0.5, 0, 0.5))
+    assert room.read(_outdoors(evidence, mask(-6, -2.5, -0.05, 2.5)), (0.4, 1.05))
 
 
 def test_floor_is_not_made_where_a_way_has_since_been_barred(room):
@@ -200,6 +271,11 @@ def test_ground_behind_a_thick_wall_is_part_of_the_closed_site(room):
     room.area(box(0, -1, 0.3, 1), OCCUPIED)
     room.area(box(0.35, -0.3, 2, 0.3))
     assert room.read(sites(room), (1.5, 0))
+
+
+def test_ground_a_little_way_behind_a_thin_wall_is_a_site_of_its_own(room):
+    room.area(box(0.35, -0.3, 2, 0.3))
+    assert not room.read(sites(room), (1.5, 0))
 
 
 def test_ground_that_only_a_long_wall_leads_to_is_a_site_of_its_own(room):
@@ -254,6 +330,38 @@ def test_finishing_drops_what_frayed_rays_met_in_a_courtyard():
         assert scene.read(done.obstacle, (0, 0)) == stays
 
 
+def test_finishing_drops_what_stands_on_floor_that_no_way_leads_to_in_a_courtyard():
+    scene = Scene().room(-8, -8, 8, 8).room(-2, -2, 2, 2)
+    scene.area(box(-1.95, -1.95, 1.95, 1.95), UNKNOWN)
+    scene.block((0, 0), 3)
+    evidence, marks, structure = studied(scene)
+    building, views = find_building(evidence, marks, structure), judged(scene, Settings())
+    evidence = evidence.with_floor(mask(-1.5, -1.5, 1.5, 1.5) & evidence.unknown)
+    done = finish(evidence, building, views, marks, structure, Settings())
+    assert not scene.read(done.obstacle, (0, 0))
+
+
+@pytest.mark.parametrize("is_seen", [False, True])
+def test_an_alcove_ends_on_a_wall_that_was_seen_and_not_on_l_alone(room, is_seen):
+    room.fan(0, 0.8, depth=1.5, spread=0.4)
+    room.line((1.55, -1), (1.55, 1), OCCUPIED if is_seen else UNKNOWN)
+    evidence, marks, structure = studied(room)
+    ways = shrink(evidence.floor, 2)
+    building = Building(ways, *[ways & mask(-6, -3, 0, 3)] * 3)
+    views = judge_views(evidence, building, marks, Settings())
+    structure = structure.holding(mask(1.55, -1, 1.55, 1))
+    done = finish(evidence, building, views, marks, structure, Settings())
+    assert room.read(done.floor, (1.2, 0)) == is_seen
+
+
+def test_a_view_that_the_user_rejects_takes_no_deep_slot_elsewhere_with_it(room):
+    room.room(0, -0.1, 1.5, 0.1).opening(0, 0.1)
+    evidence, marks, structure = studied(room)
+    building, views = find_building(evidence, marks, structure), judged(room, Settings())
+    done = finish(evidence, building, views, marks, structure, Settings(), mask(-9, 0, -7, 1))
+    assert room.read(done.floor, (1.2, 0))
+
+
 def test_a_closet_that_a_wide_robot_cannot_enter_is_no_fan(room):
     room.room(0, -0.5, 2, 0.5).opening(0, 0.1)
     room.line((3.2, 0.4), (3.2, 1.8))
@@ -269,6 +377,11 @@ def test_the_rays_through_a_crack_that_a_tiny_robot_can_pass_are_no_fan(room):
     room.fan(0, 0.05, depth=3, spread=0.3)
     room.line((0, -0.3), (3.6, 1.9), UNKNOWN)
     assert not judged(room, Settings(robot_radius=0.03)).fans.any()
+
+
+def test_a_small_robot_gains_no_ground_that_it_cannot_reach(room):
+    room.area(box(0.05, -1, 2, 1))
+    assert not room.read(judged(room, Settings(robot_radius=0.05)).floor, (1, 0))
 
 
 def test_the_walls_of_one_glimpsed_room_do_not_vouch_for_a_patch_elsewhere(room):
@@ -377,6 +490,21 @@ def test_ground_out_of_reach_stays_if_it_was_seen_through_a_door_that_has_shut(r
 def test_a_crack_that_was_not_mended_is_sealed_with_its_fan(room):
     room.fan(0, 0.08)
     assert room.read(judged(room, Settings()).seals, (0, 0))
+
+
+@pytest.mark.parametrize("is_fan", [False, True])
+def test_a_frosted_window_is_sealed_only_with_a_fan_behind_it(room, is_fan):
+    room.fan(0, 0.8)
+    evidence, marks, _ = studied(room)
+    view = evidence.floor & mask(0, -2, 3, 2)
+    mouths = _mouths(evidence.floor & ~view, view & is_fan, view, evidence, marks, Settings())
+    assert len(mouths.widths) == is_fan
+
+
+def test_a_hole_in_the_floor_is_no_mouth_of_a_fan(room):
+    evidence, marks, _ = studied(room)
+    hole = mask(-3, 0, -2.9, 0.1)
+    assert not len(_mouths(evidence.floor & ~hole, hole, hole, evidence, marks, Settings()).widths)
 
 
 @pytest.mark.parametrize(("depth", "is_face"), [(0, True), (0.6, False)])
