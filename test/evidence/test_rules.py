@@ -146,14 +146,15 @@ def watched(*spells, width=1):
     """Survey a square from the cell (0, 0). A spell is a range in metres, and a letter a look.
 
     x is a hit, . is seen through, r is crossed at the rim of the view, d is driven over
-    and - is out of view.
+    and - is out of view. Also with the square out of view, t is driven over and w hits a wall.
     """
     history = History(CELL)
     for metres, letters in spells:
         for letter in letters:
             hits, crossed, track, glints = np.zeros((4, 10, 10), np.uint8)
             square = np.s_[:width, :width]
-            hits[square], track[square] = letter == "x", letter == "d"
+            hits[square], track[square] = letter == "x", letter in "dt"
+            hits[7] = letter == "w"
             crossed[square], crossed[-1, -1] = letter in ".rd", 1
             layers = hits, hits > 0, glints, crossed, (crossed > 0) & (letter != "r"), track
             history = history.after(Look(0, 0, *layers, -metres / CELL + 0j, DEGREE))
@@ -163,6 +164,10 @@ def watched(*spells, width=1):
 @pytest.mark.parametrize(("looks", "is_track"), [("dxx", True), ("dxxx", False), ("xdxxx", False)])
 def test_a_thing_put_down_on_the_robots_track_overrules_it(looks, is_track):
     assert watched((1, looks)).track[0, 0] == is_track
+
+
+def test_only_a_new_hit_overrules_the_robots_track():
+    assert watched((1, "xxxt-")).track[0, 0]
 
 
 def test_floor_that_was_watched_for_long_is_still_known_to_be_empty():
@@ -212,6 +217,14 @@ def test_beams_from_afar_clear_all_but_a_thin_post_found_from_nearer(width, foun
     assert watched((found_from, "x" * 5), (8, "." * 20), width=width).stays[0, 0] == stays
 
 
+def test_a_wall_out_of_view_does_not_age_while_a_thin_post_is_spared():
+    assert watched((2, "www" + "x" * 5), (8, "." * 20)).stays[7, 0]
+
+
+def test_beams_at_the_rim_of_a_view_count_as_passing_even_a_thin_post():
+    assert watched((2, "x" * 5), (8, "r")).passes[0, 0] > 0
+
+
 def verdict(looks, cells=1):
     """Judge `cells` that share their `looks`, oldest first: x is a hit and . is seen through."""
     bits = int(looks.replace("x", "1").replace(".", "0"), 2)
@@ -233,6 +246,11 @@ def test_the_last_look_settles_a_large_change_that_is_in_doubt(looks, stays):
 
 def test_one_misplaced_look_does_not_erase_a_building():
     assert verdict("x" * 31 + ".", cells=2000).stays.all()
+
+
+def test_the_steady_cells_of_a_tile_do_not_delay_a_change_in_it():
+    history = np.repeat(np.uint32([0xFFFFFF00, 0xFFFFFFFF]), [200, 4000])
+    assert split(history, np.full(4200, 32, np.uint8)).stays.sum() == 4000
 
 
 @pytest.mark.parametrize("looks", [".x", "x.", "..x"])
@@ -449,6 +467,11 @@ def test_a_ragged_row_of_passers_by_is_not_taken_for_a_wall():
     line = [(40, column) for _, column in zigzag]
     ragged, straight = (longest_wall(picture_of(dots) == 0, CELL) for dots in (zigzag, line))
     assert ragged < 1 < straight
+
+
+def test_a_wall_in_a_picture_ends_at_a_gap_though_l_runs_on():
+    dots = [(40, column) for column in (*range(20, 80, 2), *range(86, 140, 2))]
+    assert longest_wall(picture_of(dots) == 0, CELL) < 4
 
 
 def test_a_dot_that_wobbles_stays():

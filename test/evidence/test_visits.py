@@ -12,12 +12,14 @@ from rpca_map_cleaner.cleaning.edits.entries import NO_EDITS, Edit, Edits
 from rpca_map_cleaner.cleaning.evidence import Evidence
 from rpca_map_cleaner.cleaning.masks import grow, sample
 from rpca_map_cleaner.evidence.source import Source
-from rpca_map_cleaner.evidence.visits.guards import shut_doors
+from rpca_map_cleaner.evidence.visits.changes import _regular, changes
+from rpca_map_cleaner.evidence.visits.guards import contested, shut_doors
 from rpca_map_cleaner.evidence.visits.upkeep import Upkeep, _grown
-from rpca_map_cleaner.evidence.visits.visit import Visit
+from rpca_map_cleaner.evidence.visits.visit import Layers, Visit
 from rpca_map_cleaner.grid import FREE, OCCUPIED, UNKNOWN
 from rpca_map_cleaner.tracking.bending import Placement
 from rpca_map_cleaner.tracking.planar import AT_REST
+from rpca_map_cleaner.tracking.reference import Reference
 
 
 @pytest.fixture(params=[(0.05, 0), (0.05, 27), (0.025, 62)], ids=str)
@@ -526,6 +528,12 @@ def test_a_black_area_against_a_wall_may_be_a_stair_and_is_contested():
     assert same(cells_after(base, plain()), base)
 
 
+def test_a_black_box_against_a_wall_goes_if_it_is_too_small_for_a_stair():
+    base = plain()
+    base.block((0, -3), 22)
+    assert base.read(cells_after(base, plain()), (0.5, -2.4)) == FREE
+
+
 def test_a_screen_that_stands_out_from_a_wall_goes_with_its_shadow():
     base = plain()
     base.area([(2, -2.95), (4, -2.95), (4, -1.5), (2, -1.5)], UNKNOWN)
@@ -566,6 +574,12 @@ def test_a_box_in_line_with_a_wall_is_no_door():
 def test_a_room_with_a_pinhole_in_its_wall_is_still_a_known_room():
     base = with_annex(plain(), 2, is_open=False)
     base.dots([(8, 0)], UNKNOWN)
+    assert base.read(cells_after(base, with_annex(plain(), 2)), (5, 0)) == FREE
+
+
+def test_a_room_whose_floor_runs_into_a_chink_is_still_a_known_room():
+    base = with_annex(plain(), 2, is_open=False)
+    base.line((8, -0.05), (8, 0.05), FREE)
     assert base.read(cells_after(base, with_annex(plain(), 2)), (5, 0)) == FREE
 
 
@@ -622,3 +636,66 @@ def test_the_legs_of_a_table_appear_though_one_stands_close_to_a_new_screen():
         table.block(leg)
     table.line((-0.15, 0), (-1.5, 0))
     assert (table.read(cells_after(plain(), table), *legs) == OCCUPIED).all()
+
+
+def test_the_legs_of_a_table_go_after_one_visit():
+    table = plain()
+    for leg in (0, 0), (1.2, 0), (0, 0.7), (1.2, 0.7):
+        table.block(leg)
+    assert same(cells_after(table, plain()), plain())
+
+
+def test_two_posts_along_a_wall_are_not_one_large_change():
+    base = plain()
+    base.dots([(-2, 2.75), (2, 2.75)])
+    assert same(cells_after(base, plain()), base)
+
+
+def as_drawn(scene):
+    """Return the layers of a visit that cleaning has left as it was."""
+    walls, floor = scene.cells == OCCUPIED, scene.cells == FREE
+    return Layers(walls, floor, walls, floor, *np.zeros((2, *floor.shape), bool))
+
+
+@pytest.mark.parametrize("is_sure", [False, True])
+def test_a_post_is_proved_gone_by_its_own_cells_and_not_by_the_floor_around(is_sure):
+    base = plain()
+    base.block((0, 0))
+    seen = as_drawn(plain())._replace(sure=(base.cells == FREE) | is_sure)
+    _, gone = changes(Reference(base.grid), seen, [Reference(plain().grid)], Settings())
+    assert gone.any() == is_sure
+
+
+def test_a_speck_that_no_beam_hit_does_not_appear_with_the_screen_beside_it():
+    visit = plain()
+    visit.line((0, -1), (0, 1))
+    hit = visit.cells == OCCUPIED
+    visit.dots([(0.1, 0)])
+    seen, visits = as_drawn(visit)._replace(hit=hit), [Reference(visit.grid)] * 2
+    appeared, _ = changes(Reference(plain().grid), seen, visits, Settings())
+    assert list(visit.read(appeared, (0, 0), (0.1, 0))) == [True, False]
+
+
+@pytest.mark.parametrize("posts", [3, 4])
+def test_it_takes_four_posts_to_make_a_row_even_from_the_corner_of_the_map(posts):
+    scene = plain()
+    marks, places = np.zeros(scene.cells.shape, bool), 10 * np.arange(1, posts + 1)
+    marks[places, places] = True
+    assert _regular(marks, Evidence.of(scene.grid), as_drawn(scene)).any() == (posts == 4)
+
+
+def contested_by(visit):
+    """Return what is contested if `visit` shows floor in place of a wall of the plain hall."""
+    old, seen = Evidence.of(plain().grid), as_drawn(visit)
+    return contested(old.obstacle & seen.floor, old, seen)
+
+
+def test_only_the_space_behind_a_contested_wall_is_withheld():
+    _, space = contested_by(with_annex(plain()))
+    assert list(plain().read(space, (4.9, 0), (5.1, 0))) == [False, True]
+
+
+def test_a_wall_is_not_contested_for_floor_that_begins_well_behind_it():
+    visit = with_annex(plain())
+    visit.area([(5.05, -1), (5.15, -1), (5.15, 1), (5.05, 1)], UNKNOWN)
+    assert not contested_by(visit)[0].any()

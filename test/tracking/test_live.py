@@ -31,6 +31,7 @@ from rpca_map_cleaner.sim.buildings import office
 from rpca_map_cleaner.sim.lidar import Faults, Lidar
 from rpca_map_cleaner.sim.routes import tour
 from rpca_map_cleaner.tracking.planar import Planar
+from rpca_map_cleaner.tracking.reference import Reference
 from rpca_map_cleaner.tracking.sweep import Sweep
 from rpca_map_cleaner.transforms import Rigid, Transform
 
@@ -68,6 +69,25 @@ def test_a_chosen_frame_is_kept_and_waited_for():
     cleaner = Robot(grid_frame="map").run(WORLD, DRIVE, 6, tf=no_tf).cleaner
     assert cleaner.snapshot() is None
     assert "from 'map' to 'laser'" in str(cleaner.problem)
+
+
+def test_there_is_no_frame_before_the_first_scan():
+    assert ScanCleaner().frame == ""
+
+
+def test_scans_are_left_out_while_tf_names_the_map_but_has_no_recent_pose_in_it():
+    robot = Robot().mount()
+    robot.send(Transform(robot.time - 60, "map", "odom", flat(0, 0)))
+    cleaner = robot.run(WORLD, standing(), 3).cleaner
+    assert (cleaner.frame, cleaner.scans_mapped) == ("map", 0)
+
+
+def test_with_a_base_map_no_note_says_that_the_grid_starts_over():
+    robot, base = Robot(), Robot().mount().run(WORLD, standing(), 1).solve().grid
+    robot.cleaner = ScanCleaner(base=Reference(base))
+    robot.mount().run(WORLD, standing(), 3).run(WORLD, standing(), 1, tf=slam(0))
+    assert robot.cleaner.frame == "map"
+    assert "starts over" not in robot.notes()
 
 
 def test_odometry_of_another_name_is_used():
@@ -175,6 +195,14 @@ def test_a_lidar_that_is_lost_at_once_starts_over_and_says_so():
     assert max(robot.solve().grid.cells.shape) < 60
 
 
+def test_a_map_that_is_given_up_is_not_shown_until_the_next_scan_replaces_it():
+    small, robot = room(width=1.5, depth=2), Robot().run(WORLD, DRIVE, 1, tf=no_tf)
+    for _ in range(20):
+        if "starts over" in robot.run(small, standing(0.7, 1), 0.2, tf=no_tf).notes():
+            break
+    assert robot.cleaner.snapshot() is None
+
+
 def test_localisation_that_starts_late_and_finds_its_place_gives_no_warning():
     robot = Robot().mount().run(WORLD, DRIVE, 8).run(WORLD, DRIVE, 4, tf=slam(0))
     grid = robot.run(WORLD, DRIVE, 8, tf=slam(3)).solve().grid
@@ -237,6 +265,12 @@ def test_reset_forgets_the_map_and_loses_no_scan():
     assert robot.cleaner.snapshot() is None
     assert len(robot.cleaned) == 21
     assert covered(robot.run(room(), DRIVE, 4).solve().grid, BOX_FRONT) == 0
+
+
+def test_reset_takes_new_settings():
+    robot = Robot().mount()
+    robot.cleaner.reset(ScanSettings(cell_size=0.1))
+    assert robot.run(WORLD, standing(), 1).solve().grid.resolution == 0.1
 
 
 def test_scans_whose_stamps_never_advance_are_mapped():
@@ -317,6 +351,14 @@ def test_odometry_that_drifts_under_slam_gets_no_leaf():
 
     cleaner = Robot().mount().run(WORLD, DRIVE, 3, tf=tf).cleaner
     assert (cleaner.link, cleaner.frame) == (None, "map")
+
+
+def test_odometry_that_overstates_each_step_moves_the_grid_to_the_leaf():
+    def tf(pose):
+        x, y, _ = pose.translation
+        return {("odom", "base"): flat(1.5 * x, y)}
+
+    assert Robot().mount().run(WORLD, DRIVE, 3, tf=tf).cleaner.frame == "map_clean"
 
 
 def test_each_lack_in_tf_is_named_when_the_frames_change():
