@@ -79,7 +79,7 @@ def _lines_from(pieces: Groups, cells: Mask, old: Evidence) -> Mask:
     reach = pieces.extents(cells)[0] / 2 + np.arange(old.cells(WALL_GAP))[:, None]
     places = centres + np.multiply.outer([1, -1], reach * axes)
     met, near = sample(pieces.labels, places), old.span(NEAR / 2)
-    is_other = (met > 0) & (met != np.arange(pieces.count))
+    is_other = met != np.arange(pieces.count)  # a piece takes in all that is `near` its own cells
     is_other |= sample(grow(old.obstacle & ~cells, near), places)
     return np.asarray(is_other & sample(grow(old.obstacle, near), places))
 
