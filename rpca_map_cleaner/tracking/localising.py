@@ -53,6 +53,8 @@ class Localiser:
 
     def placed(self, smooth: Sweep, told: Sweep, time: float) -> Sweep | None:
         """Return `told` where it fits, or None until that can be believed."""
+        if not len(self._known.walls):
+            raise InputError("the base map has no walls to match scans to, so it is not updated")
         has_jumped = (self._frame @ smooth.pose).to(told.pose).size() > JUMP
         self._frame = told.pose @ smooth.pose.inverse()
         found, _, fits, _ = locate(told, told.pose, self._known)

@@ -100,6 +100,12 @@ def test_a_sweep_that_stops_fitting_the_base_is_refused_though_its_pose_is_stead
         localiser.placed(other, other, 3.2)
 
 
+def test_a_base_without_walls_is_named():
+    localiser, sweep = Localiser(Reference(FLAT.blank_map())), scanned(FLAT)
+    with pytest.raises(InputError, match="has no walls"):
+        localiser.placed(sweep, sweep, 0.0)
+
+
 def test_a_tear_is_neither_a_turn_nor_the_same_place_again():
     poses = AT_REST, Planar(0.1), Planar(2, 1.5), Planar(3)
     places = [Candidate(Placement(pose), Fit(40), Fit(), 9) for pose in poses]
