@@ -319,26 +319,20 @@ def test_only_the_walls_that_l_holds_pay_for_an_open_side():
     assert not find_building(evidence, marks, without_walls(structure)).inside.any()
 
 
-def test_finishing_drops_what_frayed_rays_met_in_a_courtyard():
+@pytest.mark.parametrize("seen_as", [None, "rays", "floor"])
+def test_finishing_drops_what_frayed_rays_or_floor_with_no_way_met_in_a_courtyard(seen_as):
     scene = Scene().room(-8, -8, 8, 8).room(-2, -2, 2, 2)
     scene.area(box(-1.95, -1.95, 1.95, 1.95), UNKNOWN)
     scene.block((0, 0), 3)
     evidence, marks, structure = studied(scene)
     building, views = find_building(evidence, marks, structure), judged(scene, Settings())
-    for rays, stays in (views.rays, True), (mask(-1.5, -1.5, 1.5, 1.5), False):
-        done = finish(evidence, building, replace(views, rays=rays), marks, structure, Settings())
-        assert scene.read(done.obstacle, (0, 0)) == stays
-
-
-def test_finishing_drops_what_stands_on_floor_that_no_way_leads_to_in_a_courtyard():
-    scene = Scene().room(-8, -8, 8, 8).room(-2, -2, 2, 2)
-    scene.area(box(-1.95, -1.95, 1.95, 1.95), UNKNOWN)
-    scene.block((0, 0), 3)
-    evidence, marks, structure = studied(scene)
-    building, views = find_building(evidence, marks, structure), judged(scene, Settings())
-    evidence = evidence.with_floor(mask(-1.5, -1.5, 1.5, 1.5) & evidence.unknown)
+    yard = mask(-1.5, -1.5, 1.5, 1.5) & evidence.unknown
+    if seen_as == "rays":
+        views = replace(views, rays=yard)
+    if seen_as == "floor":
+        evidence = evidence.with_floor(yard)
     done = finish(evidence, building, views, marks, structure, Settings())
-    assert not scene.read(done.obstacle, (0, 0))
+    assert scene.read(done.obstacle, (0, 0)) == (not seen_as)
 
 
 @pytest.mark.parametrize("is_seen", [False, True])
