@@ -55,7 +55,7 @@ def _plan(arguments: Namespace) -> list[Job]:
     if len(inputs) == 1:
         path = output / f"{_names(inputs)[0]}.yaml" if is_folder else output
         jobs = [Job(inputs[0], path, report)]
-    elif extras or output.suffix.lower() in SUFFIXES:
+    elif extras or (output.suffix.lower() in SUFFIXES and not is_folder):
         raise InputError(
             "with several inputs, -o names a folder, without --write-bag or --trajectory"
         )

@@ -69,8 +69,9 @@ def own_edits(map_path: Path) -> Edits | None:
 def lie_beside(edits: Edits, map_path: Path) -> bool:
     """Say whether these edits are the ones that later commands find beside the map."""
     with suppress(InputError):
-        beside = edits_path_of(map_path)
-        return has_content(beside) and load_edits(beside).entries == edits.entries
+        if has_content(path := edits_path_of(map_path)):
+            beside = load_edits(path)
+            return (beside.entries, beside.settings) == (edits.entries, edits.settings)
     return False
 
 

@@ -160,6 +160,8 @@ class Odometry:
 
     def _located(self, frames: FrameChain, pose: Floats, scan: Scan) -> Planar | None:
         """SLAM's correction changes slowly and comes late, so its newest will do."""
+        if not frames.world:  # or every scan would raise and catch an error
+            return None
         with suppress(NoTransformError):
             stamp = min(scan.stamp, self._tf.newest(frames.world, frames.odom))
             if scan.stamp - stamp < SLAM_SILENCE:

@@ -122,6 +122,13 @@ def test_several_maps_keep_apart_and_outlast_a_bad_one(run, room):
     assert len(json.loads(run("a/map.yaml b/map.yaml -o out --json"))) == 2
 
 
+def test_an_existing_folder_may_be_named_like_a_map(run, room):
+    save_map(room, "other.yaml")
+    Path("all.yaml").mkdir()
+    run("map.yaml other.yaml -o all.yaml")
+    assert Path("all.yaml/other.yaml").exists()
+
+
 def test_a_folder_may_have_a_dot_in_its_name(run, room):
     save_map(room, "other.yaml")
     run("map.yaml other.yaml -o maps.v2")

@@ -17,7 +17,7 @@ from rpca_map_cleaner.cleaning.edits.fingerprint import fingerprint_of
 from rpca_map_cleaner.cleaning.masks import grow
 from rpca_map_cleaner.cli.main import main
 from rpca_map_cleaner.evidence.source import Source
-from rpca_map_cleaner.formats.edits import encode_edits
+from rpca_map_cleaner.formats.edits import encode_edits, own_edits
 from rpca_map_cleaner.grid import FREE, OCCUPIED, UNKNOWN
 from rpca_map_cleaner.review.workbench import Workbench
 
@@ -151,6 +151,13 @@ def test_a_review_kept_in_another_file_brings_back_no_earlier_edits(run):
     bench.save({"edits": [], "settings": {}, "revision": ""})
     run("final.yaml new.yaml -o monday.yaml")
     assert at("monday.yaml", -3.5, -2) == FREE
+
+
+def test_edits_beside_a_map_with_other_settings_are_not_its_own():
+    Path("given.yaml").write_text("edits: []")
+    Path("a_edits.yaml").write_text("edits: []\nsettings: {robot_radius: 0.4}")
+    assert not main(["clean", "base.yaml", "-o", "a.yaml", "--edits", "given.yaml"])
+    assert own_edits(Path("a.yaml")) is None
 
 
 def test_finish_closes_the_outline(run):
